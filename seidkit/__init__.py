@@ -1,0 +1,1 @@
+"""What sounded, who spoke and exactly when."""

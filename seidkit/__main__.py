@@ -1,0 +1,3 @@
+from seidkit.cli import main
+
+main(prog_name="seidkit")

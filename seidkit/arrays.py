@@ -1,0 +1,8 @@
+"""Names for the array types that recur in signatures."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]
+Q15 = NDArray[np.int16]
