@@ -58,6 +58,7 @@ SYNTHESISERS: Mapping[str, Synthesiser] = {
             sounders.clock_radio: 2,
             sounders.reversing: 1,
             sounders.monitor: 1,
+            sounders.wind_up_clock: 1,
         }
     ),
     "chime": OneOf({earcons.mallets: 2, earcons.soft_tones: 2, earcons.fm_bell: 1}),

@@ -52,13 +52,12 @@ def buzzer(rng: Generator, sample_rate: int) -> Floats:
 
 
 def knocks(rng: Generator, sample_rate: int) -> Floats:
-    """Knuckles or a fist on a wooden panel, each blow a little different in time, force and place."""
-    panel, hardness_hz = _panel(rng), spread(rng, 350, 2500)
+    """Knuckles or a fist on a wooden panel, each blow a little different in time and force."""
+    hardness_hz = spread(rng, 150, 1100)
+    thud = _thud(rng, hardness_hz, sample_rate)
     waits_s = np.array(pick(rng, KNOCK_RHYTHMS)) * spread(rng, 0.13, 0.3)
-    onsets_s = np.cumsum([0, *rng.normal(waits_s, 0.008)]).tolist()
-    room_s, noise_gain = spread(rng, 0.008, 0.04), spread(rng, 0.3, 1.5)
-    noise = noise_gain * burst(rng, room_s, hardness_hz, sample_rate)
-    return arrange([_knock(rng, panel, noise, sample_rate) for _ in onsets_s], onsets_s, sample_rate)
+    onsets_s = np.cumsum([0, *rng.normal(waits_s, 0.012)]).tolist()
+    return arrange([_knock(rng, thud, hardness_hz, sample_rate) for _ in onsets_s], onsets_s, sample_rate)
 
 
 def _falling_third(rng: Generator) -> float:
@@ -85,15 +84,15 @@ def _chip(rng: Generator, semitones: Sequence[float], wait_s: float, sample_rate
     return np.concatenate(notes)
 
 
-def _panel(rng: Generator) -> list[Mode]:
-    lowest_hz, time_constant_s, slope = spread(rng, 70, 260), spread(rng, 0.015, 0.05), rng.uniform(0, 0.9)
-    ratios = np.cumprod([1, *rng.uniform(1.15, 1.6, 8)]).tolist()
-    return [
-        Mode(lowest_hz * ratio, rng.normal(0, 0.5) * ratio**-slope, time_constant_s / ratio**0.5) for ratio in ratios
-    ]
+def _knock(rng: Generator, thud: Floats, hardness_hz: float, sample_rate: int) -> Floats:
+    click = burst(rng, 0.004, 2 * hardness_hz, sample_rate) * rng.uniform(0.1, 0.6)
+    return arrange([thud * rng.uniform(0.5, 1), click], [rng.uniform(0, 0.001), 0], sample_rate)
 
 
-def _knock(rng: Generator, panel: Sequence[Mode], noise: Floats, sample_rate: int) -> Floats:
-    body = ring([Mode(hz, gain * rng.lognormal(0, 0.25), life_s) for hz, gain, life_s in panel], sample_rate)
-    body /= np.abs(body).max()
-    return arrange([body, noise], [0, rng.uniform(0, 0.001)], sample_rate) * np.float32(rng.uniform(0.55, 1))
+def _thud(rng: Generator, hardness_hz: float, sample_rate: int) -> Floats:
+    """A panel's few low modes, and noise for the higher ones, which are too dense to hear apart."""
+    lowest_hz, life_s, slope = spread(rng, 70, 260), spread(rng, 0.012, 0.04), rng.uniform(0, 0.9)
+    ratios = np.cumprod([1, *rng.uniform(1.1, 1.5, 8)]).tolist()
+    modes = [Mode(lowest_hz * ratio, rng.normal() * ratio**-slope, life_s / ratio**0.5) for ratio in ratios]
+    low, high = ring(modes, sample_rate), burst(rng, spread(rng, 0.015, 0.06), hardness_hz, sample_rate)
+    return arrange([low * (spread(rng, 0.4, 2) / np.abs(low).max()), high], [0, 0], sample_rate)

@@ -9,7 +9,7 @@ from seidkit.arrays import Floats
 from seidkit.training.synthesis.chance import pick, spread
 from seidkit.training.synthesis.oscillator import draw_timbre, oscillate
 from seidkit.training.synthesis.resonator import FREE_BAR, HANDBELL, HARMONIC, MARIMBA, Mode, draw_modes, strike, tune
-from seidkit.training.synthesis.timing import arrange, clock, decay, fade
+from seidkit.training.synthesis.timing import arrange, between, clock, decay, fade
 
 # Mostly upwards, and never only a falling third, which is a doorbell's.
 STEPS_SEMITONES = (2, 3, 4, 5, 5, 7, 7, 12, -5, -7)
@@ -37,7 +37,7 @@ def soft_tones(rng: Generator, sample_rate: int) -> Floats:
     """Near sines with a gentle attack, which may glide into their pitch like a bubble."""
     life_s, attack_s, timbre = spread(rng, 0.04, 0.25), spread(rng, 0.003, 0.04), draw_timbre(rng, spread(rng, 2.5, 7))
     time = clock(5 * life_s, sample_rate)
-    glide = 1 - pick(rng, (0, 0, rng.uniform(-0.1, 0.4))) * decay(time, spread(rng, 0.01, 0.05))
+    glide = between(1, pick(rng, (1, 1, rng.uniform(0.6, 1.1))), decay(time, spread(rng, 0.01, 0.05)))
     envelope = fade(decay(time, life_s), sample_rate, attack_s, life_s)
     return _motif(rng, lambda hz: oscillate(hz * glide, timbre, sample_rate) * envelope, sample_rate)
 

@@ -68,7 +68,7 @@ def burst(rng: Generator, time_constant_s: float, cutoff_hz: float, sample_rate:
 def strike(rng: Generator, modes: Sequence[Mode], noise_gain: float, sample_rate: int) -> Floats:
     """The ring of `modes` with the click of the hammer."""
     sound = ring(modes, sample_rate)
-    click = burst(rng, spread(rng, 0.002, 0.015), spread(rng, 800, 5000), sample_rate)[: len(sound)]
+    click = burst(rng, spread(rng, 0.002, 0.04), spread(rng, 800, 5000), sample_rate)[: len(sound)]
     sound[: len(click)] += noise_gain * click
     return sound
 
@@ -84,7 +84,7 @@ def clatter(rng: Generator, modes: Sequence[Mode], stroke_hz: float, duration_s:
     sound = np.zeros_like(force)
     for mode in below_nyquist(modes, sample_rate):
         sound += _resonate(force, mode, sample_rate)
-    click = burst(rng, 0.003, 4000, sample_rate) * spread(rng, 0.2, 2)
+    click = burst(rng, 0.002, 4000, sample_rate) * spread(rng, 0.5, 8)
     sound[strokes[:, None] + np.arange(len(click))] += force[strokes, None] * click
     return fade(sound, sample_rate, 0, tail_s / 4)
 

@@ -5,6 +5,7 @@ from numpy.random import Generator
 from seidkit.arrays import Floats
 from seidkit.training.synthesis.chance import count, pick, spread
 from seidkit.training.synthesis.oscillator import Timbre, beep, draw_electronic_timbre, draw_timbre, oscillate
+from seidkit.training.synthesis.resonator import GONG, clatter, draw_modes, tune
 from seidkit.training.synthesis.timing import clock, fade, repeat, sine, triangle
 
 
@@ -57,6 +58,12 @@ def clock_radio(rng: Generator, sample_rate: int) -> Floats:
     period_s = spread(rng, 0.35, 1)
     pulse = beep(rng, spread(rng, 400, 1300), period_s * rng.uniform(0.4, 0.65), timbre, sample_rate)
     return repeat(pulse, count(rng, 4, 9), period_s, sample_rate)
+
+
+def wind_up_clock(rng: Generator, sample_rate: int) -> Floats:
+    """The bell of a mechanical alarm clock: smaller than a telephone's, and without its pauses."""
+    modes = draw_modes(rng, GONG[:4], spread(rng, 0.08, 0.3), spread(rng, 0.5, 2))
+    return clatter(rng, tune(modes, spread(rng, 1800, 3800)), spread(rng, 12, 35), rng.uniform(3, 5), sample_rate)
 
 
 def appliance(rng: Generator, sample_rate: int) -> Floats:

@@ -8,7 +8,7 @@ from seidkit.arrays import Floats
 from seidkit.training.synthesis.chance import count, pick, spread
 from seidkit.training.synthesis.oscillator import draw_electronic_timbre, oscillate
 from seidkit.training.synthesis.resonator import GONG, clatter, draw_modes, tune
-from seidkit.training.synthesis.timing import arrange, clock, fade, repeat, square, triangle
+from seidkit.training.synthesis.timing import arrange, between, clock, fade, repeat, square, triangle
 
 # The length of a ring, the rings in a group, their period, and the period of the groups, in seconds.
 CADENCES = (
@@ -41,8 +41,8 @@ def trill(rng: Generator, sample_rate: int) -> Floats:
         time = clock(duration_s, sample_rate)
         flip = pick(rng, (square, square, square, triangle))(time, spread(rng, 8, 28))
         step, chop = pick(rng, ((rng.uniform(0.12, 0.35), 0.0),) * 4 + ((0.0, 1.0),))
-        tone = oscillate(spread(rng, 480, 2400) * (1 + step * flip), draw_electronic_timbre(rng), sample_rate)
-        return fade(tone * (1 - chop * (1 - flip)), sample_rate, 0.004, spread(rng, 0.004, 0.05))
+        tone = oscillate(spread(rng, 480, 2400) * between(1, 1 + step, flip), draw_electronic_timbre(rng), sample_rate)
+        return fade(tone * between(1 - chop, 1, flip), sample_rate, 0.004, spread(rng, 0.004, 0.05))
 
     return _in_cadence(rng, ring, sample_rate)
 

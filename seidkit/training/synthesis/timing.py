@@ -41,6 +41,12 @@ def square(time: Floats, hz: float) -> Floats:
     return wave
 
 
+def between(low: float, high: float, share: Floats) -> Floats:
+    """`low` where `share` is zero, and `high` where it is one."""
+    blend: Floats = share * (high - low) + low
+    return blend
+
+
 def fade(sound: Floats, sample_rate: int, attack_s: float, release_s: float) -> Floats:
     """Ramp both ends of `sound` in place, and return it."""
     for end, ramp_s in ((sound, attack_s), (sound[::-1], release_s)):

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from seidkit.arrays import Floats
 from seidkit.training.synthesis.chance import count, pick, spread
 from seidkit.training.synthesis.oscillator import Timbre, draw_timbre, oscillate
-from seidkit.training.synthesis.timing import arrange, clock, decay, fade, sine, square, triangle
+from seidkit.training.synthesis.timing import arrange, between, clock, decay, fade, sine, square, triangle
 
 SPEED_OF_SOUND_M_S = 343
 
@@ -22,16 +22,18 @@ def yelp(rng: Generator, sample_rate: int) -> Floats:
 
 
 def hi_lo(rng: Generator, sample_rate: int) -> Floats:
-    """Two alternating tones, a third or a fourth apart, as in Europe and Japan."""
+    """Two alternating tones, up to a fourth apart, as in Europe and Japan."""
     time = clock(rng.uniform(2.5, 6), sample_rate)
-    hz = spread(rng, 380, 850) * (1 + pick(rng, (0.125, 0.2, 0.25, 1 / 3, 1 / 3)) * square(time, spread(rng, 0.4, 1.6)))
+    low_hz, ratio = spread(rng, 380, 850), pick(rng, (9 / 8, 6 / 5, 5 / 4, 4 / 3, 4 / 3))
+    hz = between(low_hz, low_hz * ratio, square(time, spread(rng, 0.4, 1.6)))
     return _drive_past(rng, time, hz, _horn(rng, rng.uniform(0.5, 1.6)), sample_rate)
 
 
 def air_raid(rng: Generator, sample_rate: int) -> Floats:
     """A rotor that winds up and coasts down, often with a second row of ports a minor third lower."""
     time = clock(rng.uniform(4, 7), sample_rate)
-    speed = 1 - rng.uniform(0.3, 0.65) * (1 - triangle(time, 1 / rng.uniform(6, 14), rise=0.4, start=rng.random())) ** 2
+    slack = between(1, 0, triangle(time, 1 / rng.uniform(6, 14), rise=0.4, start=rng.random()))
+    speed = between(1, rng.uniform(0.35, 0.7), slack * slack)
     hz, timbre = spread(rng, 400, 1100) * speed, draw_timbre(rng, rng.uniform(1.2, 2.5), even=spread(rng, 0.2, 1))
     sound = oscillate(hz, timbre, sample_rate)
     if rng.random() < 0.5:
@@ -44,6 +46,7 @@ def honk(rng: Generator, sample_rate: int) -> Floats:
     blasts = pick(rng, (1, 1, 1, 2, 2, count(rng, 3, 5)))
     lengths_s = [spread(rng, 0.18, 2.5) if blasts == 1 else spread(rng, 0.1, 0.6) for _ in range(blasts)]
     steady = _horn_chord(rng, max(lengths_s), sample_rate)
+    steady *= 1 + spread(rng, 0.01, 0.2) * rng.standard_normal(len(steady), np.float32)  # The rasp of the contact.
     attack_s, release_s = spread(rng, 0.004, 0.03), spread(rng, 0.015, 0.07)
     toots = [fade(steady[: int(toot_s * sample_rate)].copy(), sample_rate, attack_s, release_s) for toot_s in lengths_s]
     onsets_s = np.cumsum([0, *(toot_s + spread(rng, 0.05, 0.3) for toot_s in lengths_s[:-1])])
@@ -57,7 +60,7 @@ def _horn(rng: Generator, slope: float) -> Timbre:
 def _horn_chord(rng: Generator, duration_s: float, sample_rate: int) -> Floats:
     time = clock(duration_s, sample_rate)
     # A diaphragm takes a moment to reach its pitch, and never holds it perfectly.
-    contour = 1 + rng.normal(-0.02, 0.025) * decay(time, spread(rng, 0.01, 0.05))
+    contour = between(1, rng.normal(0.98, 0.025), decay(time, spread(rng, 0.01, 0.05)))
     contour += spread(rng, 3e-4, 4e-3) * sine(time, spread(rng, 5, 50)) + rng.normal(0, 0.004) * time
     ratios = pick(rng, ((1.0,), (1.0, rng.uniform(1.17, 1.28)), (1.0, rng.uniform(1.17, 1.28))))
     hz = rng.uniform(300, 550 / ratios[-1])
@@ -73,7 +76,7 @@ def _swept(rng: Generator, sweep_hz: float, duration_s: float, sample_rate: int)
     sweep = triangle(time, sweep_hz, rise=rng.uniform(0.3, 0.7), start=rng.random())
     sweep += rng.uniform(0, 1) * sweep * (1 - sweep)  # The curve of a charging capacitor.
     low_hz, high_hz = rng.uniform(480, 800), rng.uniform(1200, 1800)
-    return _drive_past(rng, time, low_hz + (high_hz - low_hz) * sweep, _horn(rng, rng.uniform(1, 3)), sample_rate)
+    return _drive_past(rng, time, between(low_hz, high_hz, sweep), _horn(rng, rng.uniform(1, 3)), sample_rate)
 
 
 def _drive_past(rng: Generator, time: Floats, hz: Floats, timbre: Timbre, sample_rate: int) -> Floats:
