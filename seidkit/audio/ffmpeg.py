@@ -1,0 +1,85 @@
+"""Decodes MP3, M4A, the sound of a video and whatever else libsndfile cannot read whole."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import IO
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from seidkit.arrays import Floats
+from seidkit.audio.decoded import Decoded, block_samples
+from seidkit.audio.headers import mp3_frames
+from seidkit.audio.track import Track
+from seidkit.errors import AudioError
+
+_OPTIONS = {
+    # Only containers that hold their own samples, and no protocol to fetch anything else with.
+    "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav,wv",
+    "protocol_whitelist": "none",
+}
+
+
+def decode(file: IO[bytes], name: str, stack: ExitStack, *, past_declared_size: bool) -> Decoded:
+    """Opens the file's default sound track until `stack` closes."""
+    declared_frames = mp3_frames(file)
+    container = stack.enter_context(_open(file, name, past_declared_size))
+    track = Track(container, _default_track(container, name), name, declared_frames)
+    frames = track.frames()
+    first = next(frames, None)
+    if first is None:
+        raise AudioError(f"{name} holds no samples")
+    # Only a decoded frame is sure of its rate: HE-AAC declares half of it.
+    blocks = _blocks(itertools.chain([first], frames), first.layout, first.sample_rate)
+    duration_s = container.duration / av.time_base if container.duration else None
+    return Decoded(first.sample_rate, first.layout.nb_channels, duration_s, _reported(blocks, name))
+
+
+def _open(file: IO[bytes], name: str, past_declared_size: bool) -> InputContainer:
+    file.seek(0)
+    options = _OPTIONS | {"ignore_length": str(int(past_declared_size))}
+    try:
+        return av.open(file, "r", container_options=options, metadata_errors="replace")
+    except (av.FFmpegError, OSError) as error:  # a wild offset in a header ends as the file's own failed seek
+        raise AudioError(f"{name} is not audio in a known format, or its header is damaged or missing") from error
+
+
+def _default_track(container: InputContainer, name: str) -> av.AudioStream:
+    tracks = container.streams.audio
+    if not tracks:
+        raise AudioError(f"{name} has no sound track")
+    track = next((track for track in tracks if track.disposition & av.stream.Disposition.default), tracks[0])
+    if track.codec_context is None:
+        raise AudioError(f"{name} has a sound track in an unknown codec")
+    return track
+
+
+def _blocks(frames: Iterable[av.AudioFrame], layout: av.AudioLayout, rate: int) -> Iterator[Floats]:
+    """Yields (samples, channels) in one layout and rate, which a broadcast or a joined file may change midway."""
+    channels = layout.nb_channels
+    for _, run in itertools.groupby(frames, lambda frame: (frame.format.name, frame.layout, frame.sample_rate)):
+        converter = av.AudioResampler("flt", layout, rate)
+        for batch in itertools.chain(_batches(run, block_samples(channels)), [None]):
+            for frame in converter.resample(batch):
+                yield frame.to_ndarray().reshape(-1, channels).astype(np.float32, copy=False)
+
+
+def _batches(frames: Iterable[av.AudioFrame], samples: int) -> Iterator[av.AudioFrame | None]:
+    """Joins frames inside FFmpeg, since converting each on its own costs more than decoding it."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        queue.write(frame)
+        if queue.samples >= samples:
+            yield queue.read()
+    if queue.samples:
+        yield queue.read()
+
+
+def _reported(blocks: Iterator[Floats], name: str) -> Iterator[Floats]:
+    try:
+        yield from blocks
+    except av.FFmpegError as error:
+        raise AudioError(f"{name} cannot be decoded: {error.strerror}") from error
