@@ -4,12 +4,15 @@ This module is also a plugin: it adds the built-in formats through the hook that
 """
 
 from seidkit.formats import jsonlists, rttm, tables
+from seidkit.formats.durations import read_durations
+from seidkit.formats.fields import MAX_SECONDS
 from seidkit.formats.files import find_format, format_of, label_files, read, write, write_folder
 from seidkit.formats.format import UNNAMED, Annotations, Format, Recordings
 from seidkit.formats.names import file_names
 from seidkit.hooks import Register, hookimpl
 
 __all__ = [
+    "MAX_SECONDS",
     "UNNAMED",
     "Annotations",
     "Format",
@@ -19,6 +22,7 @@ __all__ = [
     "format_of",
     "label_files",
     "read",
+    "read_durations",
     "write",
     "write_folder",
 ]

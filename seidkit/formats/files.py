@@ -3,9 +3,9 @@
 import functools
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 from seidkit.errors import AnnotationError
 from seidkit.events import Event
@@ -19,6 +19,7 @@ MAX_BYTES = 200_000_000
 
 AnyPath = str | os.PathLike[str]
 
+_Parsed = TypeVar("_Parsed")
 _registry = functools.cache(Registry)
 _TOOL_SUFFIX = re.compile(r"\.(Table\.\d+|audacity)$")
 
@@ -46,7 +47,7 @@ def read(path: AnyPath, *, format: str | Format | None = None, encoding: str = "
     sources: dict[str, Path] = {}
     for file in label_files(path, format=format):
         parser = find_format(format or format_of(file) or "csv")
-        for name, events in _parse(file, parser, encoding).items():
+        for name, events in parse_file(file, parser.read, encoding).items():
             name = _named_after(file, Path(path), parser) if name == UNNAMED else name
             if sources.setdefault(name, file) != file:
                 raise AnnotationError(f"{sources[name]} and {file} both describe {name!r}; keep one in the folder")
@@ -103,14 +104,15 @@ def _paced(recordings: Recordings, stream: TextIO, writer: Format) -> Recordings
         stream.flush()
 
 
-def _parse(file: Path, parser: Format, encoding: str) -> Annotations:
+def parse_file(file: AnyPath, parse: Callable[[str], _Parsed], encoding: str) -> _Parsed:
+    """Hands a file's text to `parse`, and adds the file's name to any complaint."""
     try:
-        return parser.read(read_text(file, encoding))
+        return parse(_text(Path(file), encoding))
     except AnnotationError as error:
         raise AnnotationError(f"{file}: {error}") from error
 
 
-def read_text(file: Path, encoding: str) -> str:
+def _text(file: Path, encoding: str) -> str:
     """A label file's text, with plain line ends and without a byte-order mark."""
     try:
         if file.stat().st_size > MAX_BYTES:

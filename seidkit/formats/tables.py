@@ -1,12 +1,13 @@
 """CSV, DCASE, Audacity and Raven files. All four are tables, and one reader serves them whatever their suffix."""
 
 import csv
+import math
 import re
 from collections.abc import Iterator
 from typing import TextIO
 
 from seidkit.formats.cells import Row, first_rows, guard, rows, unguard
-from seidkit.formats.fields import Collector, at_line, path_text, score_text, seconds_text
+from seidkit.formats.fields import Collector, at_line, parse_number, path_text, score_text, seconds_text
 from seidkit.formats.format import UNNAMED, Annotations, Recordings
 from seidkit.formats.layout import Layout, find_layout, is_recording
 
@@ -76,11 +77,18 @@ def _without_events(text: str) -> Layout:
 def _body(text: str, layout: Layout) -> Iterator[Row]:
     """The rows of data, without titles, comments, headers and the frequencies that Audacity adds after a `\\`."""
     for line, cells in rows(text, layout.delimiter):
-        is_comment = cells[0].startswith("#") and (len(cells) == 1 or cells[0].startswith("# "))
-        if is_comment or cells[0] == "\\" or tuple(cells) == layout.header:
+        if _is_comment(cells, layout) or cells[0] == "\\" or tuple(cells) == layout.header:
             continue
         if line >= layout.line or (not layout.header and _is_data_above(line, cells, layout)):
             yield line, cells
+
+
+def _is_comment(cells: list[str], layout: Layout) -> bool:
+    """A label or a file's name may begin with # too."""
+    if not cells[0].startswith("#") or is_recording(cells):
+        return False
+    at = layout.columns["start"]
+    return at >= len(cells) or math.isnan(parse_number(cells[at]))
 
 
 def _is_data_above(line: int, cells: list[str], layout: Layout) -> bool:
