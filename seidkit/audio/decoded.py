@@ -30,3 +30,7 @@ def damaged(name: str, time_s: float) -> AudioError:
 
 def incomplete(name: str, found_s: float, promised_s: float) -> AudioError:
     return AudioError(f"{name} is damaged or cut short: it holds {found_s:.2f} s of the {promised_s:.2f} s it declares")
+
+
+def joined(name: str) -> AudioError:
+    return AudioError(f"{name} is several files joined end to end; join their samples with an audio editor")

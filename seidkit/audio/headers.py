@@ -6,19 +6,24 @@ Decoders forgive a wrong length without a word: they stop at the header's end or
 import os
 import re
 import struct
+import zlib
 from collections.abc import Iterator
-from typing import IO, Literal
+from typing import IO
 
+from seidkit.audio.decoded import joined
 from seidkit.errors import AudioError
 
-TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
+TAGS = (b"ID3", b"TAG", b"APET", b"LYRI")
 """How the metadata begins that taggers append to a file of any format."""
 
 _PLAYLISTS = (b"#EXTM3U", b"ffconcat", b"[playlist]")
+_READ_AHEAD_BYTES = 1 << 17
 _MAX_CHUNKS = 1_000
 _MAX_PADDING_BYTES = 1_024
+_OGG_FIRST_PAGE, _OGG_LAST_PAGE = 2, 4
+_REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
-# A writer that cannot seek back leaves a size near 2 or 4 GB. These are the lowest seen: SoX's, for AIFF and WAV.
+# A writer that cannot seek back leaves a size near 2 or 4 GB. The lowest is SoX's for AIFF, about 0x7F000000.
 _PLACEHOLDERS = (range(0x7E00_0000, 0x8000_1000), range(0xFFFF_0000, 1 << 32))
 
 
@@ -30,7 +35,7 @@ def suits_libsndfile(file: IO[bytes], name: str) -> bool:
     if head.startswith(_PLAYLISTS):
         raise AudioError(f"{name} is a playlist, and those are not followed; name the audio files themselves")
     if head[8:12] in (b"WAVE", b"AIFF", b"AIFC"):
-        return _size_covers_samples(file, head, name)
+        return _size_covers_samples(file, name)
     if head.startswith(b"OggS"):
         return _count_ogg_streams(file, name) == 1
     return head.startswith(b"fLaC")
@@ -45,8 +50,14 @@ def mp3_frames(file: IO[bytes]) -> int:
     return int.from_bytes(header[1]) if header else 0
 
 
-def _size_covers_samples(file: IO[bytes], head: bytes, name: str) -> bool:
-    start, declared = _find_samples(file, head, name)
+def another_flac_follows(file: IO[bytes]) -> bool:
+    """Whether a second FLAC file begins about where a decoder, which reads ahead, has stopped."""
+    nearby = _read_at(file, max(1, file.tell() - _READ_AHEAD_BYTES), 2 * _READ_AHEAD_BYTES)
+    return b"fLaC\0\0\0\x22" in nearby
+
+
+def _size_covers_samples(file: IO[bytes], name: str) -> bool:
+    start, declared = _find_samples(file, name)
     held = file.seek(0, os.SEEK_END) - start
     if any(declared in sizes for sizes in _PLACEHOLDERS) and declared != held:
         return held < declared or _only_metadata_from(file, start + declared, name)
@@ -57,10 +68,10 @@ def _size_covers_samples(file: IO[bytes], head: bytes, name: str) -> bool:
     return held == declared or _only_metadata_from(file, start + declared, name)
 
 
-def _find_samples(file: IO[bytes], head: bytes, name: str) -> tuple[int, int]:
+def _find_samples(file: IO[bytes], name: str) -> tuple[int, int]:
     """Returns the offset and declared size of the chunk of samples in a WAV or AIFF file."""
     long_size = None
-    for tag, start, size in _chunks(file, "big" if head.startswith((b"RIFX", b"FORM")) else "little"):
+    for tag, start, size in _chunks(file, 12):
         if tag == b"ds64":  # RF64 keeps its sizes here
             long_size = int.from_bytes(_read_at(file, start + 8, 8), "little")
         elif tag in (b"data", b"SSND"):
@@ -68,37 +79,57 @@ def _find_samples(file: IO[bytes], head: bytes, name: str) -> tuple[int, int]:
     raise AudioError(f"{name} is damaged or cut short: its header leads to no samples")
 
 
-def _chunks(file: IO[bytes], order: Literal["big", "little"]) -> Iterator[tuple[bytes, int, int]]:
-    offset = 12
+def _chunks(file: IO[bytes], offset: int) -> Iterator[tuple[bytes, int, int]]:
+    """Yields the tag, offset and size of each chunk of a WAV or AIFF file."""
+    layout = ">4sI" if _read_at(file, 0, 4) in (b"RIFX", b"FORM") else "<4sI"
     for _ in range(_MAX_CHUNKS):
         if len(header := _read_at(file, offset, 8)) < 8:
             return
-        size = int.from_bytes(header[4:], order)
-        yield header[:4], offset + 8, size
+        tag, size = struct.unpack(layout, header)
+        yield tag, offset + 8, size
         offset += 8 + size + size % 2
 
 
 def _only_metadata_from(file: IO[bytes], offset: int, name: str) -> bool:
-    """Tells another chunk or a tag from the samples of a recorder that died before it updated the header."""
-    room = file.seek(0, os.SEEK_END) - offset
-    after = _read_at(file, offset, 9).removeprefix(b"\0")
-    if after.startswith((b"RIFF", b"FORM")):
-        raise AudioError(f"{name} is several files joined end to end; join their samples with an audio editor")
-    size = min(int.from_bytes(after[4:8], "little"), int.from_bytes(after[4:8], "big"))
-    return after.startswith(TAGS) or (re.match(rb"[\w ]{4}", after) is not None and size <= room)
+    """Tells further chunks or a tag from the samples of a recorder that died before it updated the header."""
+    end = file.seek(0, os.SEEK_END)
+    offset += offset % 2 and _read_at(file, offset, 1) == b"\0"
+    for tag, start, size in _chunks(file, offset):
+        if tag in (b"RIFF", b"FORM"):
+            raise joined(name)
+        if tag.startswith(TAGS):
+            return True
+        if not re.fullmatch(rb"[\w ]{4}", tag) or start + size > end:
+            return False
+        if end - (start + size) <= _MAX_PADDING_BYTES:
+            return True
+    return False
 
 
 def _count_ogg_streams(file: IO[bytes], name: str) -> int:
-    """Walks the pages. libsndfile reads only the first stream of a chain, and skips what is broken."""
+    """Walks the pages. libsndfile reads only the first stream of a chain, and skips a page that is broken."""
     end = file.seek(0, os.SEEK_END)
     offset = streams = flags = 0
-    while len(page := _read_at(file, offset, 27 + 255)) > 27 and page.startswith(b"OggS"):
-        flags, segments = struct.unpack_from("<5xB20xB", page)
-        streams += bool(flags & 2)  # the first page of a stream
-        offset += 27 + segments + sum(page[27 : 27 + segments])
-    if offset > end or (offset < end and not flags & 4):  # 4 marks the last page of a stream
-        raise AudioError(f"{name} is damaged or cut short near byte {min(offset, end)}")
+    while page := _intact_ogg_page(file, offset):
+        flags = page[5]
+        streams += bool(flags & _OGG_FIRST_PAGE)
+        offset += len(page)
+    rest = _read_at(file, offset, 4)
+    trailer = rest.startswith(TAGS) or (rest != b"OggS" and end - offset <= _MAX_PADDING_BYTES)
+    if rest and not (flags & _OGG_LAST_PAGE and trailer):
+        raise AudioError(f"{name} is damaged or cut short near byte {offset}")
     return streams
+
+
+def _intact_ogg_page(file: IO[bytes], offset: int) -> bytes | None:
+    """The page at `offset` (RFC 3533), if its checksum is right. That is zlib's CRC with the bits in reverse."""
+    head = _read_at(file, offset, 27)
+    if len(head) < 27 or not head.startswith(b"OggS"):
+        return None
+    lengths = file.read(head[26])
+    page = head[:22] + bytes(4) + head[26:] + lengths + file.read(sum(lengths))
+    checksum = zlib.crc32(page.translate(_REVERSED_BITS), 0xFFFF_FFFF) ^ 0xFFFF_FFFF
+    return page if checksum == int.from_bytes(head[22:26].translate(_REVERSED_BITS), "big") else None
 
 
 def _read_at(file: IO[bytes], offset: int, count: int) -> bytes:

@@ -9,7 +9,8 @@ from typing import IO, Any
 import soundfile
 from numpy.typing import NDArray
 
-from seidkit.audio.decoded import Decoded, block_samples, damaged, incomplete
+from seidkit.audio.decoded import Decoded, block_samples, damaged, incomplete, joined
+from seidkit.audio.headers import another_flac_follows
 
 _UNKNOWN_LENGTH = 2**63 - 1
 
@@ -35,11 +36,11 @@ def decode(file: IO[bytes], name: str, stack: ExitStack) -> Decoded | None:
         return None
     known = sound.frames != _UNKNOWN_LENGTH
     return Decoded(
-        sound.samplerate, sound.channels, sound.frames / sound.samplerate if known else None, _blocks(sound, name)
+        sound.samplerate, sound.channels, sound.frames / sound.samplerate if known else None, _blocks(sound, file, name)
     )
 
 
-def _blocks(sound: _ForwardFile, name: str) -> Iterator[NDArray[Any]]:
+def _blocks(sound: _ForwardFile, file: IO[bytes], name: str) -> Iterator[NDArray[Any]]:
     sample_type = _SAMPLE_TYPES.get(sound.subtype, "float32")
     done = 0
     while wanted := min(block_samples(sound.channels), sound.frames - done):
@@ -53,3 +54,5 @@ def _blocks(sound: _ForwardFile, name: str) -> Iterator[NDArray[Any]]:
         yield block
     if done < sound.frames < _UNKNOWN_LENGTH:
         raise incomplete(name, done / sound.samplerate, sound.frames / sound.samplerate)
+    if sound.format == "FLAC" and another_flac_follows(file):
+        raise joined(name)

@@ -1,7 +1,5 @@
 """What counts as audio. Each check raises an `AudioError` that begins with the `name` it is given."""
 
-from numbers import Real
-
 import numpy as np
 
 from seidkit.errors import AudioError
@@ -16,8 +14,8 @@ MAX_PEAK = 64.0
 
 def checked_rate(rate: object, name: str) -> int:
     """Returns the sample rate as an int. `16000.0` and numpy's numbers are as good as `16000`."""
-    if isinstance(rate, Real) and MIN_RATE <= float(rate) <= MAX_RATE and float(rate).is_integer():
-        return int(float(rate))
+    if isinstance(rate, int | float | np.integer | np.floating) and MIN_RATE <= rate <= MAX_RATE and rate == int(rate):
+        return int(rate)
     raise AudioError(
         f"{name} has a sample rate of {rate!r}; it must be a whole number of hertz from {MIN_RATE} to {MAX_RATE}"
     )

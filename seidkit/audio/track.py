@@ -3,14 +3,17 @@
 FFmpeg is built to play on: it skips what it cannot parse, and takes the end of a cut file for the end of the sound.
 """
 
+import functools
 from collections.abc import Iterator
-from typing import cast
+from typing import TypeAlias, cast
 
 import av
 from av.container import InputContainer
 
 from seidkit.audio.decoded import damaged, incomplete
 from seidkit.audio.headers import TAGS
+
+_Packet: TypeAlias = "av.Packet[av.AudioStream]"
 
 _JITTER_S = 0.05  # timestamps wander by this much with nothing missing
 _MAX_GAP_S = 3600.0
@@ -79,29 +82,46 @@ class Track:
 
     def _decoded(self) -> Iterator[av.AudioFrame]:
         decode = self._stream.codec_context.decode
-        for packet in self._mp3_packets() if self._format == "mp3" else self._packets():
+        for packet in self._packets():
             try:
                 yield from decode(packet)
             except av.InvalidDataError:
                 if self._done_s or self._format not in ("mp3", "mpeg", "mpegts"):  # a capture may start mid-frame
                     raise
 
-    def _packets(self) -> Iterator["av.Packet[av.AudioStream]"]:
+    def _packets(self) -> Iterator[_Packet]:
+        if self._format == "mp3":
+            return self._mp3_packets()
+        if self._format == "aac":
+            return self._adts_packets()
+        return self._container_packets()
+
+    def _container_packets(self) -> Iterator[_Packet]:
         """Watches the packets of every stream: a pause leaves no bytes unread between them, and damage does."""
-        index, end = self._stream.index, None
-        ticks_s = [float(stream.time_base or 0) for stream in self._container.streams]
+        end = None
+        tick_s = functools.cache(lambda stream_index: float(self._container.streams[stream_index].time_base or 0))
         for packet in self._container.demux():
-            if (position := packet.pos) is not None and self._format == "matroska":
-                self._skipped_bytes |= end is not None and position - end > _MAX_FRAMING_BYTES
-                end = position + packet.size
+            if self._format == "matroska" and packet.pos is not None:
+                self._skipped_bytes |= end is not None and packet.pos - end > _MAX_FRAMING_BYTES
+                end = packet.pos + packet.size
             if (pts := packet.pts) is not None:
-                self._reached_s = max(self._reached_s, (pts + (packet.duration or 0)) * ticks_s[packet.stream_index])
-            if packet.stream.index == index:
+                self._reached_s = max(self._reached_s, (pts + (packet.duration or 0)) * tick_s(packet.stream_index))
+            if packet.stream is self._stream:
                 if packet.is_corrupt and self._format != "wav":  # a WAV of unknown size ends in a short packet
                     raise damaged(self._name, self._done_s)
-                yield cast("av.Packet[av.AudioStream]", packet)
+                yield cast(_Packet, packet)
 
-    def _mp3_packets(self) -> Iterator["av.Packet[av.AudioStream]"]:
+    def _adts_packets(self) -> Iterator[_Packet]:
+        """Bare AAC has no clock, so only the bytes between its frames show a loss."""
+        end = None
+        for packet in self._container.demux(self._stream):
+            position = packet.pos if packet.size else self._container.size
+            if end is not None and position is not None and position - end > _MAX_TRAILER_BYTES:
+                raise damaged(self._name, self._done_s)
+            end = None if position is None else position + packet.size
+            yield packet
+
+    def _mp3_packets(self) -> Iterator[_Packet]:
         """Drops tags and a short trailer. Other bytes between frames stand for lost sound of unknown length."""
         stray_bytes = 0
         for packet in self._container.demux(self._stream):
@@ -129,6 +149,8 @@ class Track:
             return self._done_s, self._mp3_frames * (1152 if stream.rate >= 32_000 else 576) / stream.rate
         if self._format in ("mov", "au", "caf", "w64", "flac", "wv", "ape"):
             return self._done_s - self._delay_s, float((stream.duration or 0) * (stream.time_base or 0))
+        if self._format == "avi" and stream.frames < 1 << 30:  # FFmpeg's placeholder when it writes to a pipe
+            return self._done_s, float(stream.frames * (stream.time_base or 0))
         if self._format in ("matroska", "asf", "flv"):
             return self._reached_s, (self._container.duration or 0) / av.time_base
         return self._done_s, 0.0
