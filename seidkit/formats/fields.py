@@ -28,6 +28,7 @@ _NAMES = {
     "file_offset": "fileoffset",
 }
 _UNIT = re.compile(r"[\s_(\[]+(s|secs?|seconds)[)\]]?$")
+_GROUPED = re.compile(r"\d{1,3}([,.\xa0\u202f'])\d{3}(?:\1\d{3})?(?!\1)[.,]\d+")  # two marks leave no doubt
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,6}):([0-5]?\d(?:\.\d*)?)")
 
 
@@ -62,8 +63,10 @@ def path_text(path: tuple[str, ...]) -> str:
 
 
 def parse_number(text: str) -> float:
-    """A decimal number with a point or a comma, or a time like `1:02.5`. NaN for anything else."""
-    text = text.replace(",", ".")
+    """A number like `62.5`, `62,5`, `1,234.5` or `62.5 s`, or a time like `1:02.5`. NaN for anything else."""
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    text = text.replace(",", ".").removesuffix("s")
     if ":" in text and (clock := _CLOCK.fullmatch(text)):
         hours, minutes, seconds = clock.groups("0")
         return round(3600 * int(hours) + 60 * int(minutes) + float(seconds), 9)
@@ -71,6 +74,10 @@ def parse_number(text: str) -> float:
         return float(text)
     except ValueError:
         return math.nan
+
+
+def is_number(text: str) -> bool:
+    return not math.isnan(parse_number(text))
 
 
 class Collector:

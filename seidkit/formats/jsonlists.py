@@ -17,6 +17,8 @@ _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 
 
 def read(text: str) -> Annotations:
+    if not text.strip():
+        raise AnnotationError("the file is empty; a list without events is written []")
     collector = Collector()
     for line, item in _listing(text) if _LISTING.match(text) else _objects(text):
         collector.add(line, _record(line, item))

@@ -1,12 +1,11 @@
 """Works out what a table's columns mean, from its header or else from where its times stand."""
 
-import math
 from collections.abc import Mapping
 
 import attrs
 
 from seidkit.formats.cells import DELIMITERS, first_rows
-from seidkit.formats.fields import at_line, find_fields, parse_number
+from seidkit.formats.fields import at_line, find_fields, is_number
 from seidkit.formats.names import is_audio
 
 
@@ -57,7 +56,7 @@ def _label_column(line: int, cells: list[str], columns: Mapping[str, int]) -> di
 
 def _by_position(delimiter: str, line: int, cells: list[str]) -> Layout | None:
     """`[file [scene]] start end [label]`, where a file's name may itself be a number."""
-    numeric = [not math.isnan(parse_number(cell)) for cell in cells[:4]]
+    numeric = [is_number(cell) for cell in cells[:4]]
     order = (1, 0, 2) if len(cells) > 3 else (0, 1)
     start = next((at for at in order if numeric[at : at + 2] == [True, True]), None)
     if start is None or cells[0] == "\\" or cells[0].startswith("#"):

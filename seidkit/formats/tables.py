@@ -1,17 +1,17 @@
 """CSV, DCASE, Audacity and Raven files. All four are tables, and one reader serves them whatever their suffix."""
 
 import csv
-import math
 import re
 from collections.abc import Iterator
 from typing import TextIO
 
 from seidkit.formats.cells import Row, first_rows, guard, rows, unguard
-from seidkit.formats.fields import Collector, at_line, parse_number, path_text, score_text, seconds_text
+from seidkit.formats.fields import Collector, at_line, is_number, path_text, score_text, seconds_text
 from seidkit.formats.format import UNNAMED, Annotations, Recordings
 from seidkit.formats.layout import Layout, find_layout, is_recording
 
 _NO_VALUE = {"", "NA", "N/A", "NaN", "nan", "NULL", "null", "None", "-"}
+_TWO_NUMBERS = re.compile(r"([\t;,|])\d[\d.,]{0,20}\1\d")
 _RAVEN_HEADER = "Selection,View,Channel,Begin Time (s),End Time (s),Low Freq (Hz),High Freq (Hz),Annotation,Score"
 
 
@@ -69,7 +69,7 @@ def write_raven(recordings: Recordings, stream: TextIO) -> None:
 def _without_events(text: str) -> Layout:
     """Text that shows no layout may still be empty, or list recordings without events."""
     for line, cells in first_rows(text, "\t"):
-        if not is_recording(cells) and not cells[0].startswith("#"):
+        if not is_recording(cells) and not _is_comment(cells):
             raise at_line(line, "expected columns named start and end (in seconds), or rows like '2.02  2.59  speech'")
     return Layout("\t", 1, {"file": 0, "start": 1, "end": 2, "label": 3})
 
@@ -77,18 +77,15 @@ def _without_events(text: str) -> Layout:
 def _body(text: str, layout: Layout) -> Iterator[Row]:
     """The rows of data, without titles, comments, headers and the frequencies that Audacity adds after a `\\`."""
     for line, cells in rows(text, layout.delimiter):
-        if _is_comment(cells, layout) or cells[0] == "\\" or tuple(cells) == layout.header:
+        if _is_comment(cells) or cells[0] == "\\" or tuple(cells) == layout.header:
             continue
         if line >= layout.line or (not layout.header and _is_data_above(line, cells, layout)):
             yield line, cells
 
 
-def _is_comment(cells: list[str], layout: Layout) -> bool:
-    """A label or a file's name may begin with # too."""
-    if not cells[0].startswith("#") or is_recording(cells):
-        return False
-    at = layout.columns["start"]
-    return at >= len(cells) or math.isnan(parse_number(cells[at]))
+def _is_comment(cells: list[str]) -> bool:
+    """A label, a file's name or a spreadsheet's `#DIV/0!` may begin with # too."""
+    return cells[0].startswith("#") and not is_recording(cells) and not any(map(is_number, cells))
 
 
 def _is_data_above(line: int, cells: list[str], layout: Layout) -> bool:
@@ -110,8 +107,12 @@ def _record(line: int, cells: list[str], layout: Layout) -> dict[str, str]:
 
 def _fitted(line: int, cells: list[str], layout: Layout) -> list[str]:
     width = len(layout.header) or layout.columns["label"] + 1
-    if len(cells) <= width or (layout.delimiter == "\t" and not layout.header):  # DCASE adds a source and an id
+    is_dcase = layout.delimiter == "\t" and not layout.header and "file" in layout.columns  # may add a source and id
+    if len(cells) == 1 and not is_recording(cells) and _TWO_NUMBERS.search(cells[0]):
+        raise at_line(line, f"the other rows separate their cells with {layout.delimiter!r}, and this one does not")
+    if len(cells) <= width or is_dcase:
         return cells
     if layout.delimiter == " " and layout.columns.get("label") == width - 1:
         return [*cells[: width - 1], " ".join(cells[width - 1 :])]
-    raise at_line(line, f"{len(cells)} cells where {width} were expected; quote text that holds {layout.delimiter!r}")
+    advice = f"name every column in a header, and quote text that holds {layout.delimiter!r}"
+    raise at_line(line, f"{len(cells)} cells where {width} were expected; {advice}")

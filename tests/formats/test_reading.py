@@ -69,6 +69,7 @@ def test_another_encoding_is_read_when_named_and_never_guessed(read, encoding):
     [
         ("a.txt", "", {"a": []}),
         ("a.json", "[]", {"a": []}),
+        ("a.csv", "start;end;label\n62,5 s;1.234,5;#1\n", {"a": [Event("#1", 62.5, 1234.5)]}),
         ("a.tsv", "filename\tonset\toffset\tevent_label\n", {}),
         ("a.tsv", "x.wav\ny.wav\n", {"x.wav": [], "y.wav": []}),
         ("a.tsv", "x.wav\n7\t1\t2\tdog\n", {"x.wav": [], "7": [Event("dog", 1, 2)]}),
@@ -102,6 +103,10 @@ def test_silence_points_corrected_labels_and_file_sequences_keep_their_meaning(r
         ("a.txt", "1\t2\tdog\n-1\t2\tdog\n", "line 2: the start is '-1'"),
         ("a.txt", "1\t1e99\tdog\n", "line 1: the end is '1e99'"),
         ("a.txt", "x\t2\tdog\n1\t2\tdog\n", "line 1: the start is 'x'"),
+        ("a.txt", "1\t2\tdog\n#DIV/0!\t2\tdog\n", "line 2: the start is '#DIV/0!'"),
+        ("a.txt", "1\t2\tbig\tdog\n", "line 1: 4 cells where 3 were expected"),
+        ("a.csv", "file,start,end,label\na.wav;1;2;dog\n", "line 2: the other rows separate their cells with ','"),
+        ("a.json", "", "the file is empty"),
         ("a.txt", "Dear diary\n", "line 1: expected columns"),
         ("a.json", '[{"start": 1, "end": 2},\n {"start": NaN, "end": 2}]', "line 2: the start is nan"),
         ("a.json", '[{"start": 1, "end": 2},\n', "line 2: .*cut short"),

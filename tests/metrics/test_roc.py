@@ -1,3 +1,4 @@
+import math
 import random
 
 import pytest
@@ -71,7 +72,8 @@ def test_psds_and_intersection_f1_equal_psds_evals_on_random_scenes(psds_eval, d
         label: counts.f1
         for label, counts in intersection_scores(reference, estimated, dtc=dtc, gtc=gtc).by_label.items()
     }
-    assert f1 == pytest.approx(peer.compute_macro_f_score(table(estimated))[1])
+    theirs = peer.compute_macro_f_score(table(estimated))[1]
+    assert f1 == pytest.approx({label: 0 if math.isnan(figure) else figure for label, figure in theirs.items()})
 
 
 DOGS = [Event("dog", 0, 1), Event("dog", 10, 11)]
