@@ -3,13 +3,12 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import IO
+from typing import IO, Any
 
 import av
-import numpy as np
 from av.container import InputContainer
+from numpy.typing import NDArray
 
-from seidkit.arrays import Floats
 from seidkit.audio.decoded import Decoded, block_samples
 from seidkit.audio.headers import mp3_frames
 from seidkit.audio.track import Track
@@ -56,14 +55,17 @@ def _default_track(container: InputContainer, name: str) -> av.AudioStream:
     return track
 
 
-def _blocks(frames: Iterable[av.AudioFrame], layout: av.AudioLayout, rate: int) -> Iterator[Floats]:
+def _blocks(frames: Iterable[av.AudioFrame], layout: av.AudioLayout, rate: int) -> Iterator[NDArray[Any]]:
     """Yields (samples, channels) in one layout and rate, which a broadcast or a joined file may change midway."""
     channels = layout.nb_channels
-    for _, run in itertools.groupby(frames, lambda frame: (frame.format.name, frame.layout, frame.sample_rate)):
-        converter = av.AudioResampler("flt", layout, rate)
+    for (sample_format, *_), run in itertools.groupby(
+        frames, lambda frame: (frame.format.name, frame.layout, frame.sample_rate)
+    ):
+        # Frames that need no change pass through. Older PyAV miscounts the planes of eight or more channels.
+        converter = av.AudioResampler(sample_format if channels < 8 else "flt", layout, rate)
         for batch in itertools.chain(_batches(run, block_samples(channels)), [None]):
             for frame in converter.resample(batch):
-                yield frame.to_ndarray().reshape(-1, channels).astype(np.float32, copy=False)
+                yield frame.to_ndarray().T if frame.format.is_planar else frame.to_ndarray().reshape(-1, channels)
 
 
 def _batches(frames: Iterable[av.AudioFrame], samples: int) -> Iterator[av.AudioFrame | None]:
@@ -78,7 +80,7 @@ def _batches(frames: Iterable[av.AudioFrame], samples: int) -> Iterator[av.Audio
         yield queue.read()
 
 
-def _reported(blocks: Iterator[Floats], name: str) -> Iterator[Floats]:
+def _reported(blocks: Iterator[NDArray[Any]], name: str) -> Iterator[NDArray[Any]]:
     try:
         yield from blocks
     except av.FFmpegError as error:
