@@ -1,0 +1,93 @@
+"""The network as it trains: what ships, the layers that only serve the losses, and the losses."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from seidkit.ontology import ROOT, SPEECH, Ontology
+from seidkit.training.episodes import hierarchical_loss
+from seidkit.training.loop import Batch
+from seidkit.training.margins import MarginClassifier
+from seidkit.training.streaming import link
+from seidkit_hissnet.training.batches import CHUNKS_PER_SCENE, ROWS_PER_STEP
+from seidkit_hissnet.training.mobilenet import CausalMobileNet
+from seidkit_hissnet.training.options import FEATURES, Options, Shape, classes_of, tracks_of, views_of
+from seidkit_hissnet.training.pyramid import TimingPyramid
+
+
+class Learner(nn.Module):
+    """Takes a batch from `Batches` and returns the weighted losses by name."""
+
+    def __init__(self, tree: Ontology, shape: Shape, options: Options, speakers: int, taught: list[int] | None) -> None:
+        super().__init__()
+        self.options, self.sizes = options, views_of(tree, shape)
+        self.encoder = CausalMobileNet(FEATURES.bands, shape.hidden, shape.top)
+        self.pyramid = TimingPyramid(self.encoder.channels, shape.pyramid, len(tracks_of(tree)))
+        self.views = nn.Linear(shape.top, sum(self.sizes.values()))
+        self.log_scale = nn.Parameter(torch.tensor(2.0))
+        classes = [classes_of(tree, view) for view in self.sizes]
+        self.classifiers = nn.ModuleList(
+            MarginClassifier(size, len(names), options.class_margin, scale=16 if view == ROOT else 8)
+            for (view, size), names in zip(self.sizes.items(), classes, strict=True)
+        )
+        answers = [[_class_index(tree, names, label) for label in tree.labels] for names in classes]
+        self.answers = nn.Buffer(torch.tensor(answers), persistent=False)
+        self.speakers = MarginClassifier(shape.voice, speakers, options.speaker_margin, scale=24)
+        self.imitations = nn.ModuleList(map(nn.Linear, (shape.embedding, shape.top), taught or ()))
+        if taught:
+            nn.init.constant_(self.imitations[1].get_parameter("bias"), -7)
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        with link(self.encoder, batch["links"]):
+            maps = self.encoder(batch["frames"])
+        scenes = len(batch["targets"])
+        (logits,) = self.pyramid(*(x[: scenes * CHUNKS_PER_SCENE].reshape(scenes, -1, x.shape[-1]) for x in maps))
+        targets, weights = batch["targets"][:, :-ROWS_PER_STEP], batch["weights"][:, :-ROWS_PER_STEP]
+        errors = functional.binary_cross_entropy_with_logits(
+            logits[:, ROWS_PER_STEP:], targets, weights, reduction="none"
+        )
+        views = self.project(functional.dropout(batch["pooling"] @ maps[-1].flatten(0, 1), 0.1, self.training))
+        losses = {"tracks": 2 * errors.sum(-1).mean(), "episode": 0.7 * self._episode(views, batch)}
+        losses |= self._margins(views, batch)
+        return losses | (self._imitation(maps[-1].mean(1), batch) if self.imitations else {})
+
+    def project(self, pooled: Tensor) -> dict[str, Tensor]:
+        """Each view's unit vectors."""
+        parts = self.views(pooled).split(list(self.sizes.values()), dim=-1)
+        return {view: functional.normalize(part, dim=-1) for view, part in zip(self.sizes, parts, strict=True)}
+
+    def _episode(self, views: dict[str, Tensor], batch: Batch) -> Tensor:
+        options, nodes = self.options, batch["nodes"]
+        count = nodes.shape[1] * (options.shots + 1)
+        vectors = views[SPEECH if (batch["speakers"][:count] >= 0).all() else ROOT][:count].unflatten(
+            0, (nodes.shape[1], -1)
+        )
+        return hierarchical_loss(
+            vectors, nodes, alpha=options.alpha, scale=self.log_scale.exp(), distance=options.distance
+        )
+
+    def _margins(self, views: dict[str, Tensor], batch: Batch) -> dict[str, Tensor]:
+        """A branch's view learns under overlap too; the view of everything only from sounds that are alone."""
+        answers, alone = self.answers[:, batch["labels"]], batch["alone"]
+        answers[0, ~alone] = -1
+        sums = [c(vectors, a) for c, vectors, a in zip(self.classifiers, views.values(), answers, strict=True)]
+        losses = {"class": 0.5 * sums[0] / len(alone), "leaf": 0.7 * sum(sums[1:], 0 * sums[0]) / len(alone)}
+        if SPEECH in views:
+            losses["speaker"] = 0.15 * self.speakers(views[SPEECH], batch["speakers"].where(alone, -1)) / len(alone)
+        return losses
+
+    def _imitation(self, pooled: Tensor, batch: Batch) -> dict[str, Tensor]:
+        """The teacher's embedding is drawn from the view of everything, so that view keeps what no label asks for."""
+        embeddings = self.imitations[0](self.views(pooled)[:, : self.sizes[ROOT]])
+        logits, taught = self.imitations[1](pooled) / 2, (batch["logits"] / 2).sigmoid()
+        excess = functional.binary_cross_entropy_with_logits(logits, taught) - functional.binary_cross_entropy(
+            taught, taught
+        )
+        return {
+            "embedding": 10 * (1 - functional.cosine_similarity(embeddings, batch["embeddings"]).mean()),
+            "logits": 250 * excess,
+        }
+
+
+def _class_index(tree: Ontology, classes: list[str], label: str) -> int:
+    return next((classes.index(node) for node in tree.path(label) if node in classes), -1)

@@ -1,0 +1,80 @@
+"""The `[model]` table of a `hissnet` recipe, and the tracks and views that follow from a tree."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import attrs
+from attrs.validators import ge, in_
+
+from seidkit.features import FeatureSpec
+from seidkit.ontology import ROOT, SPEECH, Ontology
+from seidkit.training.scenes import LAYOUTS
+
+FEATURES = FeatureSpec(low_hz=40, high_hz=7800)
+STEP_FRAMES = 16
+TRACK_FRAMES = 2
+
+
+@attrs.frozen(kw_only=True)
+class Shape:
+    """The size of the network. Widths are multiples of 16, which is what onnxruntime's fast layout needs."""
+
+    hidden: tuple[tuple[int, ...], ...] = (
+        (16,),
+        (48, 64),
+        (80, 96, 96),
+        (128, 192, 192, 192),
+        (256, 320, 320),
+        (384, 480, 480),
+        (640,),
+    )
+    top: int = 512
+    pyramid: int = 48
+    embedding: int = 192
+    voice: int = 96
+    branch: int = 16
+
+
+@attrs.frozen(kw_only=True)
+class Options:
+    """`docs/training.md` describes each key."""
+
+    shape: Shape | None = None
+    alpha: float = 1.0
+    distance: Literal["euclidean", "angular"] = "euclidean"
+    ways: int = attrs.field(default=12, validator=ge(2))
+    shots: int = attrs.field(default=5, validator=ge(1))
+    episodes: Mapping[str, float] = attrs.field(
+        factory=lambda: {"sounds": 60, "mixed": 20, "speakers": 20},
+        validator=attrs.validators.deep_iterable(in_(("sounds", "mixed", "speakers"))),
+    )
+    scenes: int = attrs.field(default=16, validator=ge(1))
+    layouts: Mapping[str, float] = attrs.field(
+        factory=lambda: {"sounds": 46, "lasting": 10, "talk": 12, "dialogue": 10, "music": 17, "calm": 5},
+        validator=attrs.validators.deep_iterable(in_(tuple(LAYOUTS))),
+    )
+    class_margin: float = 0.1
+    speaker_margin: float = 0.15
+    prototype_examples: int = attrs.field(default=150, validator=ge(1))
+
+
+def tracks_of(tree: Ontology) -> list[str]:
+    """Any sound, each top-level label and each middle-level one. Voice types share the track of speech."""
+    return [ROOT, *(label for label in tree.labels if tree.level(label) <= 2 and tree.parent(label) != SPEECH)]
+
+
+def views_of(tree: Ontology, shape: Shape) -> dict[str, int]:
+    """The size of each node's view: one of everything, one of voices, and one for each track that has leaves to name."""
+    branches = [label for label in tree.labels if tree.level(label) == 2 and len(tree.leaves(label)) > 1]
+    return (
+        {ROOT: shape.embedding}
+        | ({SPEECH: shape.voice} if SPEECH in tree else {})
+        | dict.fromkeys(branches, shape.branch)
+    )
+
+
+def classes_of(tree: Ontology, view: str) -> list[str]:
+    """The labels that a view tells apart. In the view of everything, all voices are one class."""
+    if view == ROOT and SPEECH in tree:
+        return [SPEECH, *(leaf for leaf in tree.leaves() if not tree.covers(SPEECH, leaf))]
+    return list(tree.leaves(view))

@@ -1,0 +1,29 @@
+"""The level of the waveform every 5 ms, for placing edges and for knowing silence."""
+
+import numpy as np
+
+from seidkit.arrays import Q15, Floats
+from seidkit.kernel import kernel
+
+ENVELOPE_RATE = 200
+"""Envelope values per second."""
+
+
+@kernel
+def _variances(samples: Floats, out: Floats, length: int) -> None:
+    for index in range(len(out)):
+        piece = samples[index * length : (index + 1) * length]
+        total, squares = np.float32(0), np.float32(0)
+        for n in range(length):
+            value = piece[n] - piece[0]  # keeps the sums small under a large offset
+            total += value
+            squares += value * value
+        out[index] = squares / length - (total / length) ** 2
+
+
+def envelope(samples: Floats, sample_rate: int) -> Q15:
+    """Returns the level of each whole 5 ms in hundredths of a dB of full scale, from -12000 up, ignoring DC."""
+    length = sample_rate // ENVELOPE_RATE
+    variances = np.empty(len(samples) // length, np.float32)
+    _variances(np.require(samples, np.float32, "CW"), variances, length)
+    return (1000 * np.log10(np.maximum(variances, 1e-12))).astype(np.int16)

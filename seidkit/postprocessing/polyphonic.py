@@ -1,0 +1,151 @@
+"""Post-processing for tracks that may sound at once: smoothing, hysteresis, bridged gaps and a least duration.
+
+A *run* is rows whose score is at or above the release. It counts once its smoothed score meets the threshold, and
+then from its first row. Runs that lie less than the gap apart form a *stretch*. While a track has an open stretch,
+the tracks above it are silent, so each sound is reported by the most specific track that hears it.
+"""
+
+import math
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from seidkit.arrays import Q15, Ints
+from seidkit.kernel import kernel
+from seidkit.postprocessing.interface import Mark, PostProcessor, Tracker, TrackRule
+from seidkit.settings import MAX_SMOOTHING_S
+
+REACH_S = 3.0
+"""How far back a run may begin, from the moment that it comes to count."""
+PIECE_S = 0.96
+
+_THRESHOLD, _RELEASE, _SMOOTHING, _GAP, _MIN, _PARENT = range(6)
+_SUM, _RUN, _PIECE, _START, _END, _PEAK, _OPEN, _HUSHED = range(8)
+_NONE = -1
+
+
+@kernel
+def _mark(marks: Ints, kind: int, track: int, start: int, state: Ints) -> None:
+    """Row 0 of `marks` counts them."""
+    marks[0, 0] += 1
+    mark = marks[marks[0, 0]]
+    mark[0], mark[1], mark[2], mark[3], mark[4] = kind, track, start, state[track, _END], state[track, _PEAK]
+
+
+@kernel
+def _end_piece(marks: Ints, track: int, state: Ints) -> None:
+    if _NONE < state[track, _PIECE] < state[track, _END]:
+        _mark(marks, Mark.PIECE.value, track, state[track, _PIECE], state)
+        state[track, _PIECE] = state[track, _END]
+
+
+@kernel
+def _close(marks: Ints, kind: int, track: int, rules: Ints, state: Ints) -> None:
+    _end_piece(marks, track, state)
+    _mark(marks, kind, track, state[track, _START], state)
+    above = rules[track, _PARENT]
+    while above != _NONE:
+        state[above, _HUSHED] -= state[track, _OPEN]
+        above = rules[above, _PARENT]
+    state[track, _START], state[track, _PIECE], state[track, _PEAK], state[track, _OPEN] = _NONE, _NONE, 0, 0
+
+
+@kernel
+def _open(marks: Ints, track: int, rules: Ints, state: Ints) -> None:
+    _end_piece(marks, track, state)
+    above = rules[track, _PARENT]
+    while above != _NONE:
+        if state[above, _START] != _NONE:
+            _close(marks, Mark.YIELD.value, above, rules, state)
+        state[above, _RUN] = _NONE
+        state[above, _HUSHED] += 1
+        above = rules[above, _PARENT]
+    state[track, _OPEN] = 1
+    _mark(marks, Mark.OPEN.value, track, state[track, _START], state)
+
+
+@kernel
+def _advance(marks: Ints, track: int, row: int, score: int, rules: Ints, state: Ints, reach: int, piece: int) -> None:
+    rule, now = rules[track], state[track]
+    smoothed = now[_SUM] // rule[_SMOOTHING]
+    if score < rule[_RELEASE] or now[_HUSHED]:
+        _end_piece(marks, track, state)
+        now[_RUN] = now[_PIECE] = _NONE
+    elif now[_PIECE] == _NONE:
+        now[_RUN] = row if now[_RUN] == _NONE else max(now[_RUN], row - reach)
+        if now[_START] != _NONE and now[_RUN] - now[_END] >= rule[_GAP]:
+            _close(marks, Mark.CLOSE.value, track, rules, state)
+        if smoothed >= rule[_THRESHOLD]:
+            now[_PIECE] = now[_RUN]
+            now[_START] = now[_RUN] if now[_START] == _NONE else now[_START]
+    if now[_PIECE] != _NONE:
+        now[_END], now[_PEAK] = row + 1, max(now[_PEAK], smoothed)
+        if not now[_OPEN] and now[_END] - now[_START] >= rule[_MIN]:
+            _open(marks, track, rules, state)
+        elif now[_END] - now[_PIECE] >= piece:
+            _end_piece(marks, track, state)
+    elif now[_START] != _NONE and now[_RUN] == _NONE and row + 1 - now[_END] >= rule[_GAP]:
+        _close(marks, Mark.CLOSE.value, track, rules, state)
+
+
+@kernel
+def _track(scores: Q15, first: int, rules: Ints, order: Ints, state: Ints, recent: Q15, reach: int, piece: int) -> Ints:
+    """`recent` is a ring of the last rows, for the moving sums. Without scores, it closes every stretch."""
+    marks = np.zeros((1 + 6 * len(rules), 5), np.int64)
+    for track in order:
+        if not len(scores) and state[track, _START] != _NONE:
+            _close(marks, Mark.CLOSE.value, track, rules, state)
+    for index in range(len(scores)):
+        if marks[0, 0] + 6 * len(rules) >= len(marks):
+            marks = np.concatenate((marks, marks))
+        row, ring = first + index, len(recent) - 1
+        for track in order:
+            score = scores[index, track]
+            state[track, _SUM] += score - recent[(row - rules[track, _SMOOTHING]) & ring, track]
+            recent[row & ring, track] = score
+            if score >= rules[track, _RELEASE] or state[track, _RUN] != _NONE or state[track, _START] != _NONE:
+                _advance(marks, track, row, score, rules, state, reach, piece)
+    return marks[1 : marks[0, 0] + 1]
+
+
+class _PolyphonicTracker(Tracker):
+    def __init__(self, rules: Sequence[TrackRule], row_rate: float, ticks_per_row: int) -> None:
+        self._row, self._scale = 0, np.array([1, 1, ticks_per_row, ticks_per_row, 1])
+        self._spans = round(REACH_S * row_rate), round(PIECE_S * row_rate)
+        self._state = np.zeros((len(rules), 8), np.int64)
+        self._state[:, [_RUN, _PIECE, _START]] = _NONE
+        self._recent = np.zeros((2 ** math.ceil(MAX_SMOOTHING_S * row_rate).bit_length(), len(rules)), np.int16)
+        self.retune(rules)
+
+    def retune(self, rules: Sequence[TrackRule]) -> None:
+        self._rules = np.array([attrs.astuple(rule, recurse=False) for rule in rules], np.int64)
+        self._order = np.argsort([-_depth(rules, index) for index in range(len(rules))], kind="stable")
+        if self._row:
+            for track, rule in enumerate(rules):
+                rows = np.arange(self._row - rule.smoothing_rows, self._row)
+                self._state[track, _SUM] = self._recent[rows % len(self._recent), track].sum()
+
+    def feed(self, scores: Q15, levels: Q15) -> Ints:
+        return self._run(scores) if len(scores) else np.empty((0, 5), np.int64)
+
+    def flush(self) -> Ints:
+        return self._run(self._recent[:0])
+
+    def _run(self, scores: Q15) -> Ints:
+        marks = _track(scores, self._row, self._rules, self._order, self._state, self._recent, *self._spans)
+        self._row += len(scores)
+        return marks * self._scale if len(marks) else marks
+
+
+def _depth(rules: Sequence[TrackRule], index: int) -> int:
+    return 0 if index == _NONE else 1 + _depth(rules, rules[index].parent)
+
+
+class Polyphonic(PostProcessor):
+    """The post-processor of the default backend; this module's header describes it."""
+
+    memory_s = REACH_S + PIECE_S
+
+    def start(self, rules: Sequence[TrackRule], *, row_rate: float, ticks_per_row: int) -> Tracker:
+        return _PolyphonicTracker(rules, row_rate, ticks_per_row)

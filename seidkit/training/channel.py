@@ -1,0 +1,85 @@
+"""What lies between a sound and its recording: a room, ambience, a microphone and a gain."""
+
+import functools
+
+import numpy as np
+from numpy.random import Generator
+from scipy import fft
+
+from seidkit.arrays import Floats
+from seidkit.training.corpus import BACKGROUND, ROOM
+from seidkit.training.sources import Sources
+
+_ROOM_S = 0.5
+
+
+def record(rng: Generator, sources: Sources, dry: Floats, *, snr_db: float, room_share: float) -> Floats:
+    """Plays sounds that peak at about 1 through a random channel, `snr_db` above its ambience."""
+    rate, count = sources.sample_rate, len(dry)
+    size = fft.next_fast_len(count + int(_ROOM_S * rate), real=True)
+    noisy = ambience(rng, sources, count) * np.float32(10 ** (-snr_db / 20))
+    if rng.random() < room_share:
+        room = _room(rng, sources)
+        spectrum = fft.rfft(dry, size) * fft.rfft(room, size) + fft.rfft(noisy, size)
+    else:
+        spectrum = fft.rfft(dry + noisy, size)
+    if rng.random() < 0.7:
+        spectrum *= _microphone(rng, rate, len(spectrum))
+    return np.asarray(fft.irfft(spectrum, size)[:count], np.float32)
+
+
+def digitise(rng: Generator, samples: Floats) -> Floats:
+    """Sets the peak anywhere from 50 dB below full scale to clipping, and sometimes rounds to 16 bits."""
+    peak_db = rng.uniform(-50, -25) if rng.random() < 0.25 else rng.uniform(-25, 2)
+    scaled = (samples * np.float32(10 ** (peak_db / 20) / (np.abs(samples).max() + 1e-9))).clip(-1, 1)
+    return np.round(scaled * 32768) / np.float32(32768) if rng.random() < 0.5 else scaled
+
+
+def ambience(rng: Generator, sources: Sources, count: int) -> Floats:
+    """Recorded ambience or coloured noise, at an amplitude of 1."""
+    if BACKGROUND in sources.pools and rng.random() < 0.7:
+        clip = sources.pools[BACKGROUND].draw(rng)
+        samples = sources.waves.read(clip, int(rng.integers(max(1, sources.waves.length(clip) - count))), count)
+    else:
+        noise = _noise(int(rng.integers(24)), sources.sample_rate)
+        samples = noise[rng.integers(len(noise) // 2) :]
+    samples = np.resize(samples, count)
+    return samples / np.float32(samples.std() + 1e-6)
+
+
+@functools.cache
+def _noise(seed: int, rate: int) -> Floats:
+    """Twenty seconds of noise between white and brown; a third of them carry mains hum."""
+    rng, hz = np.random.default_rng(seed), fft.rfftfreq(20 * rate, 1 / rate)
+    spectrum = fft.rfft(rng.standard_normal(20 * rate)) * (hz + rng.uniform(20, 200)) ** -rng.uniform(0, 1.1)
+    if seed % 3 == 0:
+        spectrum[20 * rng.choice([50, 60]) * np.arange(1, 9)] *= rng.uniform(0, 100, 8)
+    return np.asarray(fft.irfft(spectrum), np.float32)
+
+
+def _room(rng: Generator, sources: Sources) -> Floats:
+    """A measured or drawn impulse response of unit energy, with the direct sound first and at a random strength."""
+    rate = sources.sample_rate
+    count = int(_ROOM_S * rate)
+    if ROOM in sources.pools and rng.random() < 0.7:
+        response = sources.waves.read(sources.pools[ROOM].draw(rng))
+        response = response[max(0, np.argmax(np.abs(response) >= np.abs(response).max() / 2) - 4) :][:count]
+    else:
+        decay = np.exp(np.arange(count, dtype=np.float32) * np.float32(-6.9 / rate / rng.uniform(0.15, 0.9)))
+        response = rng.standard_normal(count, np.float32) * decay
+        response[0] = np.linalg.norm(response) * rng.uniform(0.3, 1.5)
+    response[rate // 400 :] *= min(1.0, rng.uniform(0.1, 1.5))
+    return response / np.float32(np.linalg.norm(response) + 1e-9)
+
+
+def _microphone(rng: Generator, rate: int, bins: int) -> Floats:
+    """Gains by frequency: a few dB of ripple, and sometimes no bass, or only the telephone band."""
+    hz = np.linspace(0, rate / 2, 513)
+    octaves = np.log2(hz + 40)
+    db = np.interp(octaves, np.linspace(octaves[0], octaves[-1], 10), rng.normal(0, rng.uniform(1, 4.5), 10))
+    if rng.random() < 0.3:
+        db -= rng.uniform(6, 24) * (np.log2(rng.uniform(80, 450) + 40) - octaves).clip(0)
+    if rng.random() < 0.22:
+        edge = rng.uniform(3400, 3900) if rng.random() < 0.55 else rng.uniform(4000, 7600)
+        db -= ((hz - edge) * rng.uniform(0.05, 0.4)).clip(0, 120)
+    return np.asarray(np.interp(np.linspace(0, rate / 2, bins), hz, 10 ** (db / 20)), np.float32)

@@ -1,0 +1,119 @@
+"""Draws dry sounds from a corpus and from the synthesisers, with the labels in balance."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import TypeVar
+
+import attrs
+import numpy as np
+import soxr
+from numpy.random import Generator
+from scipy.signal import lfilter
+
+from seidkit.arrays import Floats
+from seidkit.ontology import SPEECH, Ontology
+from seidkit.training.activity import MUSIC, Mask, activity
+from seidkit.training.corpus import BACKGROUND, ROOM, Clip, Waves
+from seidkit.training.recipe import Data
+from seidkit.training.synthesis import SYNTHESISERS
+
+Item = TypeVar("Item")
+
+
+def pick(rng: Generator, items: Sequence[Item]) -> Item:
+    return items[rng.integers(len(items))]
+
+
+@attrs.frozen(eq=False)
+class Sound:
+    """Samples whose loudest 50 ms have an amplitude of 1, and where they sound; see `activity`."""
+
+    label: str
+    speaker: str
+    samples: Floats
+    sure: Mask
+    possible: Mask
+
+
+class Pool:
+    """Clips to draw from. A recording that was cut into many clips gains less than their number.
+
+    Given `waves`, long clips are drawn more often, as suits speech and music.
+    """
+
+    def __init__(self, clips: Sequence[Clip], waves: Waves | None) -> None:
+        self.clips, sizes = clips, Counter(clip.group for clip in clips)
+        self.groups = len(sizes)
+        self._shares = np.cumsum(
+            [waves.length(c) * sizes[c.group] ** -0.2 if waves else sizes[c.group] ** -0.5 for c in clips]
+        )
+
+    def draw(self, rng: Generator) -> Clip:
+        return self.clips[np.searchsorted(self._shares, rng.random() * self._shares[-1])]
+
+
+class Sources:
+    """`speech` and `music` draw on everything under those labels. `sounds` are all the other labels."""
+
+    def __init__(self, clips: Sequence[Clip], waves: Waves, tree: Ontology, data: Data) -> None:
+        self.waves, self.tree, self.sample_rate = waves, tree, waves.sample_rate
+        self._synthesised = data.synthesised
+        by_label, by_speaker = defaultdict(list), defaultdict(list)
+        for clip in clips:
+            for label in {clip.label, self.kind(clip.label) or clip.label}:
+                by_label[label].append(clip)
+            if clip.speaker:
+                by_speaker[clip.speaker].append(clip)
+        self.pools = {label: Pool(members, waves if self.kind(label) else None) for label, members in by_label.items()}
+        self.speakers = {name: members for name, members in by_speaker.items() if self._seconds(members) >= 3}
+        self.sounds = sorted(k for k in {*self.pools, *data.synthesised} - {BACKGROUND, ROOM} if not self.kind(k))
+        weights = np.array([self._weight(label, data) for label in self.sounds])
+        self.shares = weights / weights.sum()
+
+    def _seconds(self, clips: Sequence[Clip]) -> float:
+        return sum(map(self.waves.length, clips)) / self.sample_rate
+
+    def _weight(self, label: str, data: Data) -> float:
+        groups = (self.pools[label].groups if label in self.pools else 0) + 60 * data.synthesised.get(label, 0)
+        nodes = self.tree.path(label) if label in self.tree else (label,)
+        return float(groups**0.35 * np.prod([data.emphasis.get(node, 1) for node in nodes]))
+
+    def kind(self, label: str) -> str:
+        """`speech`, `music`, or nothing for any other sound."""
+        top = self.tree.path(label)[0] if label in self.tree else ""
+        return top if top in (SPEECH, MUSIC) else ""
+
+    def any_sound(self, rng: Generator) -> str:
+        return self.sounds[rng.choice(len(self.sounds), p=self.shares)]
+
+    def draw(self, rng: Generator, label: str, most_s: float) -> Sound:
+        """A sound of the label, of at most about `most_s` seconds, at another speed and in another colour."""
+        if label not in self.pools or rng.random() < self._synthesised.get(label, 0):
+            return self._sound(label, "", _coloured(rng, SYNTHESISERS[label](rng, self.sample_rate)))
+        spread = 0.1 if self.kind(label) == SPEECH else 0.2
+        speed = np.exp(rng.uniform(-spread, spread)) if rng.random() < 0.7 else 1
+        return self.excerpt(rng, self.pools[label].draw(rng), most_s, speed)
+
+    def excerpt(self, rng: Generator, clip: Clip, most_s: float, speed: float = 1) -> Sound:
+        """A part of one clip, which is quiet only if all of the clip is. A voice at another speed is nobody's."""
+        count = round(most_s * speed * self.sample_rate)
+        spare = max(0, self.waves.length(clip) - count)
+        offsets = rng.integers(spare + 1, size=2 if spare and not self.kind(clip.label) else 1)
+        samples = max((self.waves.read(clip, int(offset), count) for offset in offsets), key=lambda x: float(x @ x))
+        if speed != 1:
+            samples = soxr.resample(samples, round(speed * 1000), 1000, "LQ" if speed < 1 else "MQ")
+        return self._sound(clip.label, clip.speaker if abs(speed - 1) < 0.03 else "", _coloured(rng, samples))
+
+    def _sound(self, label: str, speaker: str, samples: Floats) -> Sound:
+        samples = np.pad(samples, (0, self.sample_rate // 20))
+        sure, possible, amplitude = activity(samples, self.sample_rate, self.kind(label))
+        audible = amplitude > 1e-5
+        return Sound(label, speaker, samples * np.float32(audible / amplitude), sure & audible, possible)
+
+
+def _coloured(rng: Generator, samples: Floats) -> Floats:
+    """Half the time, applies a random second-order filter."""
+    if rng.random() < 0.5:
+        return samples
+    zeros, poles = np.c_[np.ones(2), rng.uniform(-0.375, 0.375, (2, 2))].astype(np.float32)
+    return np.asarray(lfilter(zeros, poles, samples), np.float32)

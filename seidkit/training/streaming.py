@@ -1,0 +1,122 @@
+"""Causal networks that train on whole clips and export as streaming ONNX graphs."""
+
+import contextlib
+import io
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+
+class Past(nn.Module):
+    """Puts the previous `frames` frames before its input, along axis 2.
+
+    In training those are zeros, or see `link`. In the graph that `export_streaming` writes they are the stream's state.
+    """
+
+    def __init__(self, frames: int) -> None:
+        super().__init__()
+        self.frames = frames
+        self.memory: Tensor | None = None
+        self.links: Tensor | None = None
+        self.shape: tuple[int, ...] = ()
+
+    def forward(self, x: Tensor) -> Tensor:
+        self.shape = (1, x.shape[1], self.frames, *x.shape[3:])
+        if self.links is not None:
+            tails = x[:, :, -self.frames :].roll(1, 0) * self.links.view(-1, *[1] * (x.ndim - 1))
+            return torch.cat([tails.contiguous(memory_format=_layout(x)), x], dim=2)
+        if self.memory is None:
+            return nn.functional.pad(x, (0, 0) * (x.ndim - 3) + (self.frames, 0))
+        joined = torch.cat([self.memory, x], dim=2)
+        self.memory = joined[:, :, -self.frames :]
+        return joined
+
+
+def _layout(x: Tensor) -> torch.memory_format:
+    return torch.channels_last if x.ndim == 4 else torch.contiguous_format
+
+
+@contextlib.contextmanager
+def link(network: nn.Module, links: Tensor) -> Iterator[None]:
+    """Lets each item of a batch continue the one before it, where `links` is 1.
+
+    Long scenes and short clips can then share one batch, and so one set of normalisation statistics.
+    """
+    pasts = [module for module in network.modules() if isinstance(module, Past)]
+    for past in pasts:
+        past.links = links
+    yield
+    for past in pasts:
+        past.links = None
+
+
+class _Streaming(nn.Module):
+    """Gives a network one flat state, which costs less to pass around than one for each layer."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+        self.pasts = [(past, torch.Size(past.shape)) for past in network.modules() if isinstance(past, Past)]
+        self.sizes = [shape.numel() for _, shape in self.pasts]
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        if not self.pasts:
+            return tuple(output.squeeze(0) for output in self.network(*(x[None] for x in inputs)))
+        for (past, shape), piece in zip(self.pasts, inputs[-1].split(self.sizes), strict=True):
+            past.memory = piece.view(shape)
+        outputs = [output.squeeze(0) for output in self.network(*(x[None] for x in inputs[:-1]))]
+        state = torch.cat([past.memory.reshape(-1) for past, _ in self.pasts if past.memory is not None])
+        for past, _ in self.pasts:
+            past.memory = None
+        return (*outputs, state)
+
+
+def export_streaming(network: nn.Module, examples: Mapping[str, Tensor], outputs: list[str], path: Path) -> None:
+    """Writes a network as the graph that `seidkit.runtime.Graph` runs, with its weights in half precision.
+
+    The network takes the `examples` in order and returns one tensor for each name in `outputs`, all of shape
+    (batch, rows, channels). The graph has no batch axis, and takes any number of rows.
+    """
+    import onnx
+
+    from seidkit.training.halving import halve_weights
+
+    with torch.no_grad(), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # tracing is deprecated, but needs no further packages and keeps rows dynamic
+        network.eval()(*examples.values())
+        streaming, buffer = _Streaming(network).eval(), io.BytesIO()
+        state = {"state": torch.zeros(sum(streaming.sizes))} if streaming.pasts else {}
+        torch.onnx.export(
+            streaming,
+            (*(x[0] for x in examples.values()), *state.values()),
+            buffer,  # type: ignore[arg-type]
+            input_names=[*examples, *state],
+            output_names=[*outputs, *(f"next_{name}" for name in state)],
+            dynamic_axes={name: {0: f"{name}_rows"} for name in [*examples, *outputs]},
+            opset_version=17,
+            do_constant_folding=False,  # keeps torch's names and layers, for `load_weights`; onnxruntime folds them
+            dynamo=False,
+        )
+    onnx.save(halve_weights(onnx.load_from_string(buffer.getvalue())), path)
+
+
+def load_weights(path: Path) -> dict[str, Tensor]:
+    """Returns the state of the network that `export_streaming` wrote, so that training can go on from a model."""
+    import onnx
+
+    graph = onnx.load(path).graph
+    tensors = {item.name.removesuffix(".half"): onnx.numpy_helper.to_array(item) for item in graph.initializer}
+    tensors |= {
+        node.output[0]: tensors[node.input[0]] for node in graph.node if _repeats(node.op_type, node.input, tensors)
+    }
+    return {
+        name.removeprefix("network."): torch.tensor(values, dtype=torch.float32) for name, values in tensors.items()
+    }
+
+
+def _repeats(operation: str, inputs: list[str], tensors: Mapping[str, object]) -> bool:
+    """The exporter stores equal tensors once."""
+    return operation == "Identity" and inputs[0] in tensors
