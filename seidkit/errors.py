@@ -44,6 +44,10 @@ class EnrolmentError(SeidkitError):
     """Examples or a name that cannot be enrolled."""
 
 
+class OutputError(SeidkitError):
+    """Results that cannot be written where they were asked for."""
+
+
 class StreamError(SeidkitError):
     """A stream that was used after its end, or whose input failed."""
 

@@ -18,7 +18,7 @@ class OnnxEncoder(Encoder):
     def __init__(self, path: Path, *, features: FeatureSpec, maps: Mapping[str, MapSpec]) -> None:
         self._graph, self.features, self.maps = Graph(path), features, maps
         self.step_frames = max(spec.stride_frames for spec in maps.values())
-        if self._graph.inputs != {FRAMES: features.bands} or set(self._graph.outputs) != set(maps):
+        if self._graph.inputs != {FRAMES: features.bands} or self._graph.outputs != set(maps):
             raise ModelError(f"{path} does not turn {features.bands} bands into the maps {', '.join(maps)}")
 
     @functools.cached_property
@@ -41,8 +41,8 @@ class OnnxFrameHead(FrameHead):
         self._graph, self.needs, self.tracks = Graph(path), needs, tracks
         self.hop_frames, self.lookahead_frames = hop_frames, lookahead_frames
         wanted = {name: spec.channels for name, spec in needs.items()}
-        if self._graph.inputs != wanted or self._graph.outputs != {"scores": len(tracks)}:
-            raise ModelError(f"{path} does not turn the maps {', '.join(needs)} into {len(tracks)} scores")
+        if self._graph.inputs != wanted or self._graph.outputs != {"scores"}:
+            raise ModelError(f"{path} does not turn the maps {', '.join(needs)} into scores")
 
     def start(self) -> Floats | None:
         return self._graph.start()

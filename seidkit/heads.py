@@ -47,6 +47,10 @@ class SegmentHead(Head):
     id: str
     """Changes whenever the vectors would."""
 
+    def radius(self, under: str, heard_s: float, enrolled_s: float) -> float:
+        """The squared distance within which a stretch of `heard_s` is taken for a label enrolled from `enrolled_s`."""
+        return 0.5
+
     def summarise(self, rows: Floats, weights: Floats) -> Floats:
         """Returns the weighted sum of what the head reads from each of a stretch's (rows, channels)."""
         return weights @ rows

@@ -9,14 +9,10 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TextIO, cast
 
-from seidkit.errors import SeidkitError
+from seidkit.errors import OutputError
 
 # Writers choose their own line ends, and a file name that is not valid text must not stop a run.
 _TEXT: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
-
-
-class OutputError(SeidkitError):
-    """Results that cannot be written where they were asked for."""
 
 
 @contextmanager

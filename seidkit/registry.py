@@ -1,5 +1,6 @@
 """Finds plugins and collects what they register."""
 
+import functools
 import warnings
 from collections.abc import Iterable, Mapping
 from importlib.metadata import entry_points
@@ -57,3 +58,9 @@ class Registry:
             except Exception as error:
                 warnings.warn(f"plugin {hook.plugin_name!r} was skipped: {error}", stacklevel=2)
         return found
+
+
+@functools.cache
+def installed() -> Registry:
+    """The registry of the installed plugins alone. Finding them takes some milliseconds, so it is done once."""
+    return Registry()

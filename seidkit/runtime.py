@@ -38,7 +38,7 @@ class Graph:
         self.inputs: dict[str, int] = {name: shape[-1] for name, shape in inputs.items()}
         """The channels of each input."""
         self._wanted = [item.name for item in self._session.get_outputs()]
-        self.outputs = [name for name in self._wanted if name != "next_state"]
+        self.outputs = set(self._wanted) - {"next_state"}
 
     def fingerprint(self) -> str:
         return hashlib.sha256(self._path.read_bytes()).hexdigest()[:16]

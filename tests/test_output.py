@@ -3,7 +3,8 @@ import stat
 
 import pytest
 
-from seidkit.output import OutputError, open_output
+from seidkit.errors import OutputError
+from seidkit.output import open_output
 
 
 def write(path, text="new", failure=None, **options):

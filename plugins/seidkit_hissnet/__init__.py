@@ -1,0 +1,47 @@
+"""The default backend, after HiSSNet (Shashaank et al. 2023): a causal MobileNetV2 with hierarchical prototypes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from seidkit.hooks import Register, hookimpl
+
+if TYPE_CHECKING:
+    from seidkit.backend import Backend
+    from seidkit.training.recipe import Recipe
+
+MODEL = Path(__file__).parent / "model"
+
+
+@hookimpl
+def register_backends(register: "Register[Callable[[], Backend]]") -> None:
+    register("hissnet", _backend)
+
+
+@hookimpl
+def register_parts(register: Register[Callable[[Path, dict[str, Any]], object]]) -> None:
+    register("hissnet-prototypes", _prototype_head)
+
+
+@hookimpl
+def register_trainers(register: "Register[Callable[[Recipe], None]]") -> None:
+    register("hissnet", _train)
+
+
+def _backend() -> "Backend":
+    """Sounds, music and voices, in files and live. The default."""
+    from seidkit.folder import load_folder
+
+    return load_folder(MODEL)
+
+
+def _prototype_head(folder: Path, options: dict[str, Any]) -> object:
+    from seidkit_hissnet.prototypes import PrototypeHead
+
+    return PrototypeHead(folder / options.pop("file"), **options)
+
+
+def _train(recipe: "Recipe") -> None:
+    from seidkit_hissnet.training.trainer import train
+
+    train(recipe)

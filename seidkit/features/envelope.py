@@ -6,7 +6,7 @@ from seidkit.arrays import Q15, Floats
 from seidkit.kernel import kernel
 
 ENVELOPE_RATE = 200
-"""Envelope values per second."""
+"""Ticks per second. A head whose hop is no multiple of 5 ms gets the nearest tick that divides its hop."""
 
 
 @kernel
@@ -21,9 +21,8 @@ def _variances(samples: Floats, out: Floats, length: int) -> None:
         out[index] = squares / length - (total / length) ** 2
 
 
-def envelope(samples: Floats, sample_rate: int) -> Q15:
-    """Returns the level of each whole 5 ms in hundredths of a dB of full scale, from -12000 up, ignoring DC."""
-    length = sample_rate // ENVELOPE_RATE
+def envelope(samples: Floats, length: int) -> Q15:
+    """Returns the level of each whole tick of `length` samples, in hundredths of a dB of full scale, ignoring DC."""
     variances = np.empty(len(samples) // length, np.float32)
     _variances(np.require(samples, np.float32, "CW"), variances, length)
     return (1000 * np.log10(np.maximum(variances, 1e-12))).astype(np.int16)

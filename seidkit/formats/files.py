@@ -1,39 +1,37 @@
 """Label files and folders of them, in any registered format."""
 
-import functools
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TextIO, TypeVar
 
-from seidkit.errors import AnnotationError
+from seidkit.errors import AnnotationError, OutputError
 from seidkit.events import Event
 from seidkit.formats.fields import at_line
 from seidkit.formats.format import UNNAMED, Annotations, Format, Recordings
 from seidkit.formats.names import file_names
-from seidkit.output import OutputError, open_output
-from seidkit.registry import Registry
+from seidkit.output import open_output
+from seidkit.registry import installed
 
 MAX_BYTES = 200_000_000
 
 AnyPath = str | os.PathLike[str]
 
 _Parsed = TypeVar("_Parsed")
-_registry = functools.cache(Registry)
 _TOOL_SUFFIX = re.compile(r"\.(Table\.\d+|audacity)$")
 
 
 def find_format(format: str | Format) -> Format:
     """The format that a plugin has registered under a name."""
-    found: Format = _registry().find("format", format) if isinstance(format, str) else format
+    found: Format = installed().find("format", format) if isinstance(format, str) else format
     return found
 
 
 def format_of(path: AnyPath) -> Format | None:
     """The format with the longest suffix that ends the file's name, if any does."""
     name = Path(path).name
-    fitting = [format for format in _registry().offers("format").values() if format.suffix_of(name)]
+    fitting = [format for format in installed().offers("format").values() if format.suffix_of(name)]
     return max(fitting, key=lambda format: len(format.suffix_of(name)), default=None)
 
 

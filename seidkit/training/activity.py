@@ -19,7 +19,7 @@ def activity(samples: Floats, sample_rate: int, kind: str) -> tuple[Mask, Mask, 
     Speech and music sound while within 30 dB of that loudest part. Any other `kind` surely does within 20 dB, and
     may within 30. A clip's own noise floor never counts as sure.
     """
-    level = envelope(samples, sample_rate) / 100
+    level = envelope(samples, sample_rate // ENVELOPE_RATE) / 100
     smooth = 10 * np.log10(uniform_filter1d(10 ** (level / 10), 10).clip(1e-12))
     peak, floor = smooth.max(), np.sort(smooth)[len(smooth) // 12]
     if kind == SPEECH:

@@ -46,6 +46,7 @@ class Recipe:
     output: Path
     architecture: str = "hissnet"
     start: str | None = None
+    settings: Path | None = None
     freeze_encoder: bool = False
     steps: int = attrs.field(default=1000, validator=ge(0))
     learning_rate: float = attrs.field(default=1e-3, validator=gt(0))

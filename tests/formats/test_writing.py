@@ -10,9 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seidkit import formats
-from seidkit.errors import AnnotationError
+from seidkit.errors import AnnotationError, OutputError
 from seidkit.events import Event
-from seidkit.output import OutputError
 
 SIREN = Event("siren", 2.34, 7.12, 0.93456, ("alarm", "emergency", "siren"))
 

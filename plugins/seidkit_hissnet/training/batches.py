@@ -51,7 +51,7 @@ class Batches:
         frames = np.concatenate([chunks(samples) for part in audio for samples in part])
         count = len(scenes) * CHUNKS_PER_SCENE
         batch = {"frames": _masked(rng, frames), "nodes": episode.nodes(self.levels)}
-        batch["links"] = np.array([0 < index % CHUNKS_PER_SCENE and index < count for index in range(len(frames))], "f")
+        batch["links"] = np.array([index % CHUNKS_PER_SCENE > 0 and index < count for index in range(len(frames))], "f")
         logits: Sequence[Floats | None] = [None] * len(scenes)
         if self.teacher:
             batch["embeddings"], batch["logits"] = map(np.concatenate, zip(*map(self.teacher, audio), strict=True))

@@ -1,0 +1,63 @@
+"""The prototype head: it projects a stretch into a view, and names it by the prototypes there."""
+
+import functools
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from seidkit.arrays import Floats
+from seidkit.encoder import MapSpec
+from seidkit.heads import Prototypes, Scorer, SegmentHead
+from seidkit.ontology import ROOT, SPEECH, Ontology
+from seidkit_hissnet.hierarchy import Distance, Hierarchy
+
+
+class PrototypeHead(SegmentHead):
+    """`views` gives each view's size and the scale of its softmax, in the order of the file's rows.
+
+    A branch has a small view of its own, which keeps its leaves apart while another branch sounds over it.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        *,
+        map: str,
+        stride_frames: int,
+        lookahead_frames: int,
+        views: Mapping[str, Mapping[str, float]],
+        distance: Distance,
+        alpha: float,
+    ) -> None:
+        self._path, self._distance, self._alpha, self.lookahead_frames = path, distance, alpha, lookahead_frames
+        table = np.load(path).astype(np.float32)
+        self.needs = {map: MapSpec(stride_frames, table.shape[1] - 1)}
+        parts = np.split(table, np.cumsum([int(view["size"]) for view in views.values()]))
+        self._projections = {
+            name: (rows[:, :-1].copy(), rows[:, -1].copy()) for name, rows in zip(views, parts, strict=False)
+        }
+        self._scales = {name: view["scale"] for name, view in views.items()}
+
+    @functools.cached_property
+    def id(self) -> str:  # type: ignore[override]
+        return hashlib.sha256(self._path.read_bytes()).hexdigest()[:16]
+
+    def project(self, summary: Floats, view: str) -> Floats:
+        weights, offsets = self._projections[view]
+        vector: Floats = weights @ summary + offsets
+        return vector / np.float32(np.sqrt(vector @ vector) + 1e-12)
+
+    def embed(self, summary: Floats, under: str) -> Floats:
+        return self.project(summary, SPEECH if under == SPEECH and SPEECH in self._projections else ROOT)
+
+    def scorer(self, ontology: Ontology, prototypes: Prototypes, under: str) -> Scorer | None:
+        view = next((node for node in reversed(ontology.path(under)) if node in prototypes), ROOT)
+        known = prototypes.get(view, {})
+        if not any(label != under and ontology.covers(under, label) for label in known):
+            return None
+        hierarchy = Hierarchy(
+            ontology, known, under, distance=self._distance, scale=self._scales[view], alpha=self._alpha
+        )
+        return lambda summary: hierarchy(self.project(summary, view))

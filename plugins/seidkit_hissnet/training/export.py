@@ -1,0 +1,73 @@
+"""Writes a trained network as a model folder, and reads one back to go on training."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import attrs
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from seidkit.encoder import MapSpec
+from seidkit.folder import Manifest, Part
+from seidkit.ontology import ROOT, Ontology
+from seidkit.training.streaming import export_streaming, load_weights
+from seidkit_hissnet.training.learner import Learner
+from seidkit_hissnet.training.mobilenet import STRIDES
+from seidkit_hissnet.training.options import FEATURES, STEP_FRAMES, TRACK_FRAMES, Shape, tracks_of
+
+MAPS = ("20ms", "40ms", "80ms", "160ms")
+
+
+class _Scores(nn.Module):
+    def __init__(self, pyramid: nn.Module) -> None:
+        super().__init__()
+        self.pyramid = pyramid
+
+    def forward(self, *maps: Tensor) -> list[Tensor]:
+        return [self.pyramid(*maps)[0].sigmoid()]
+
+
+@torch.no_grad()
+def export_parts(learner: Learner, tree: Ontology, shape: Shape, scales: Mapping[str, float], folder: Path) -> Manifest:
+    """Writes the graphs and the views, and returns the manifest that describes them."""
+    frames = torch.zeros(1, 4 * STEP_FRAMES, FEATURES.bands)
+    export_streaming(learner.encoder, {"frames": frames}, list(MAPS), folder / "encoder.onnx")
+    examples = dict(zip(MAPS, learner.encoder(frames), strict=True))
+    export_streaming(_Scores(learner.pyramid), examples, ["scores"], folder / "timing.onnx")
+    np.save(folder / "views.npy", torch.cat([learner.views.weight, learner.views.bias[:, None]], dim=1).half().numpy())
+    maps = {
+        name: attrs.asdict(MapSpec(*spec)) for name, *spec in zip(MAPS, STRIDES, learner.encoder.channels, strict=True)
+    }
+    timing = {"needs": maps, "tracks": tracks_of(tree), "hop_frames": TRACK_FRAMES, "lookahead_frames": STEP_FRAMES}
+    views = {view: {"size": size, "scale": round(scales[view], 2)} for view, size in learner.sizes.items()}
+    naming = {"map": MAPS[-1], "stride_frames": STEP_FRAMES, "lookahead_frames": STEP_FRAMES, "views": views}
+    naming |= {"distance": learner.options.distance, "alpha": learner.options.alpha}
+    return Manifest(
+        name=folder.resolve().name,
+        encoder=Part("onnx-encoder", {"file": "encoder.onnx", "features": attrs.asdict(FEATURES), "maps": maps}),
+        frame_head=Part("onnx-frame-head", {"file": "timing.onnx", **timing}),
+        segment_heads={ROOT: Part("hissnet-prototypes", {"file": "views.npy", **naming})},
+        training={"architecture": "hissnet", "shape": attrs.asdict(shape)},
+    )
+
+
+@torch.no_grad()
+def restore(learner: Learner, tree: Ontology, folder: Path, manifest: Manifest) -> None:
+    """Takes over a model's weights. Tracks and views that the new tree adds keep their fresh ones."""
+    learner.encoder.load_state_dict(load_weights(folder / "encoder.onnx"), strict=False)
+    timing = {name.removeprefix("pyramid."): values for name, values in load_weights(folder / "timing.onnx").items()}
+    old, fresh = manifest.frame_head.options["tracks"], learner.pyramid.state_dict()
+    for name in [name for name in timing if name.startswith(("fine.", "coarse."))]:
+        rows = [timing[name][old.index(t)] if t in old else fresh[name][i] for i, t in enumerate(tracks_of(tree))]
+        timing[name] = torch.stack(rows)
+    learner.pyramid.load_state_dict(timing, strict=False)
+    views = manifest.segment_heads[ROOT].options["views"]
+    tables = torch.from_numpy(np.load(folder / "views.npy")).split([view["size"] for view in views.values()])
+    known, sizes = dict(zip(views, tables, strict=True)), list(learner.sizes.values())
+    for view, weight, bias in zip(
+        learner.sizes, learner.views.weight.split(sizes), learner.views.bias.split(sizes), strict=True
+    ):
+        if view in known:
+            weight.copy_(known[view][:, :-1])
+            bias.copy_(known[view][:, -1])

@@ -1,0 +1,91 @@
+"""Carries out a `hissnet` recipe."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from seidkit.arrays import Floats
+from seidkit.errors import TrainingError
+from seidkit.events import UNKNOWN
+from seidkit.folder import MANIFEST, Manifest, save_folder
+from seidkit.ontology import ROOT, Ontology, load_ontology
+from seidkit.records import build
+from seidkit.settings import Settings
+from seidkit.training.loop import fit, prepare
+from seidkit.training.material import Material, gather
+from seidkit.training.progress import console
+from seidkit.training.recipe import Recipe
+from seidkit.training.teacher import Teacher
+from seidkit_hissnet import MODEL
+from seidkit_hissnet.training import imagenet
+from seidkit_hissnet.training.batches import Batches
+from seidkit_hissnet.training.centres import Examples, draw_examples, fit_scale, mean_prototypes
+from seidkit_hissnet.training.export import export_parts, restore
+from seidkit_hissnet.training.learner import Learner
+from seidkit_hissnet.training.options import FEATURES, Options, Shape
+
+IMAGENET = "imagenet"
+
+
+def train(recipe: Recipe) -> None:
+    options, start = recipe.options(Options), _start_folder(recipe)
+    manifest = Manifest.load(start / MANIFEST) if start else None
+    shape = _shape(options, manifest)
+    material = gather(recipe.data, FEATURES.sample_rate, known=load_ontology(start / "labels.csv") if start else None)
+    device, teacher = prepare(recipe), Teacher(recipe.teacher) if recipe.teacher else None
+    batches = Batches(material.training, recipe.data, options, teacher)
+    learner = Learner(material.tree, shape, options, len(batches.speakers), teacher.sizes if teacher else None)
+    if start and manifest:
+        restore(learner, material.tree, start, manifest)
+    elif recipe.start == IMAGENET:
+        imagenet.adopt(learner.encoder, imagenet.download())
+    learner.encoder.requires_grad_(not recipe.freeze_encoder)
+    fit(learner, batches, recipe, device)
+    finish(learner, material, shape, recipe, _settings(recipe, start or MODEL, material.tree))
+
+
+def finish(learner: Learner, material: Material, shape: Shape, recipe: Recipe, settings: Settings) -> None:
+    """Makes the prototypes, and writes the model folder."""
+    rng, count = np.random.default_rng(recipe.seed), learner.options.prototype_examples
+    prototypes = mean_prototypes(draw_examples(rng, learner, material.training, count))
+    held_back: Examples = draw_examples(rng, learner, material.validation, -(-count // 4))
+    scales = fit_scale(learner, material.training, prototypes, held_back)
+    manifest = export_parts(learner, material.tree, shape, scales, recipe.output)
+    save_folder(recipe.output, manifest, material.tree, prototypes, settings)
+    for label, share in _named_shares(prototypes.get(ROOT, {}), held_back.get(ROOT, {})).items():
+        console.print(f"{share:4.0%} of held-back {label} is named rightly")
+
+
+def _named_shares(prototypes: Mapping[str, Floats], held_back: Mapping[str, Floats]) -> dict[str, float]:
+    labels, centres = list(prototypes), np.array(list(prototypes.values()))
+    nearest = {label: np.square(vectors[:, None] - centres).sum(-1).argmin(1) for label, vectors in held_back.items()}
+    return {label: float(np.mean([labels[index] == label for index in found])) for label, found in nearest.items()}
+
+
+def _start_folder(recipe: Recipe) -> Path | None:
+    if recipe.freeze_encoder and recipe.start in (None, IMAGENET):
+        raise TrainingError('freeze_encoder needs a trained encoder; add start = "hissnet" to the recipe')
+    if recipe.start is None or recipe.start == IMAGENET:
+        return None
+    return MODEL if recipe.start == "hissnet" else recipe.folder / recipe.start
+
+
+def _shape(options: Options, manifest: Manifest | None) -> Shape:
+    if manifest is None:
+        return options.shape or Shape()
+    if manifest.training.get("architecture") != "hissnet":
+        raise TrainingError(f"the recipe starts from {manifest.name}, which is not a hissnet model")
+    if options.shape not in (None, shape := build(Shape, manifest.training["shape"])):
+        raise TrainingError(f"the recipe's model.shape differs from that of {manifest.name}, which it starts from")
+    return shape
+
+
+def _settings(recipe: Recipe, start: Path, tree: Ontology) -> Settings:
+    """The recipe's own, or those of the model that it starts from, for the labels that remain."""
+    if recipe.settings:
+        return Settings.load(recipe.settings)
+    table = attrs.asdict(Settings.load(start / "settings.toml"))
+    kept = {*tree.labels, UNKNOWN}
+    return Settings(**{k: {n: x for n, x in v.items() if n in kept} for k, v in table.items() if isinstance(v, dict)})

@@ -1,0 +1,1 @@
+"""The one streaming engine under `detect`, `classify`, `embed` and `stream`."""

@@ -1,0 +1,166 @@
+"""From one stream's samples to its scores, and to summaries of its recent stretches."""
+
+import math
+from collections.abc import Iterator
+
+import attrs
+import numpy as np
+
+from seidkit.arrays import Q15, Floats
+from seidkit.audio import Resampler
+from seidkit.backend import Backend
+from seidkit.encoder import FRAMES
+from seidkit.engine.rows import Rows
+from seidkit.errors import ModelError
+from seidkit.features import envelope
+from seidkit.heads import SegmentHead
+from seidkit.postprocessing import ONE, to_q15
+
+SILENCE = -9000
+"""A row whose envelope stays below this (-90 dB of full scale) scores 0, whatever the model says."""
+BLOCK_S = 8
+"""The most audio that goes through the network at once: more would leave the processor's cache."""
+
+
+@attrs.frozen(eq=False)
+class Scored:
+    """The rows from `first` on: scores as (rows, tracks), and the envelope as (rows, ticks)."""
+
+    first: int
+    scores: Q15
+    levels: Q15
+
+
+@attrs.frozen(eq=False)
+class Evidence:
+    """A segment head's summary of a stretch, and the seconds of sound that it stands for. Evidence adds up."""
+
+    total: Floats
+    seconds: float
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return Evidence(self.total + other.total, self.seconds + other.seconds)
+
+    @property
+    def mean(self) -> Floats:
+        return self.total / np.float32(max(self.seconds, 1e-9))
+
+
+class Analysis:
+    """All the state between samples and scores. An `eager` one scores each step as soon as it has its samples."""
+
+    def __init__(self, backend: Backend, sample_rate: int, *, eager: bool) -> None:
+        self._backend, encoder, head = backend, backend.encoder, backend.frame_head
+        self._resampler, self._front_end = Resampler(sample_rate, backend.sample_rate), encoder.front_end()
+        self._encoder_state, self._head_state = encoder.start(), head.start()
+        self._step = encoder.step_frames * encoder.features.hop
+        self._block = max(1, BLOCK_S * backend.sample_rate // self._step) * self._step
+        self._least = self._step if eager else self._block
+        self._overhang = encoder.features.window // 2 - encoder.features.hop  # a step's last frame reaches past it
+        self._waiting: list[Floats] = []
+        self._received = self._pushed = self._framed = self._encoded = self._told = 0
+        self._samples, self._frames, self._levels = Rows(), Rows(), Rows()
+        self._scores = Rows(-head.lookahead_frames // head.hop_frames)
+        self._maps = {head: Rows(-head.lookahead_frames // _stride(head)) for head in backend.segment_heads.values()}
+        self.row_s = backend.row_samples / backend.sample_rate
+        self._memory_rows = math.ceil(backend.postprocessor.memory_s / self.row_s) + 1
+
+    def feed(self, samples: Floats) -> Iterator[Scored]:
+        """Takes mono samples at the stream's rate. Each result must be used before the next is asked for."""
+        self._receive(self._resampler.feed(samples))
+        ready = (self._received - self._overhang) // self._step * self._step - self._encoded * self._hop
+        if ready >= self._least:
+            yield from self._push(ready // self._least * self._least, math.inf)
+
+    def flush(self) -> Iterator[Scored]:
+        """Follows the audio with silence until every row that holds any of it is scored."""
+        self._receive(self._resampler.flush())
+        backend, rows = self._backend, -(-self._received // self._backend.row_samples)
+        lag = backend.encoder.lookahead_frames + max(h.lookahead_frames for h in (backend.frame_head, *self._maps))
+        frames = rows * backend.frame_head.hop_frames + lag - self._encoded
+        if rows > self._told:
+            count = -(-frames * self._hop // self._step) * self._step
+            self._waiting.append(np.zeros(count + self._step + abs(self._overhang), np.float32))
+            yield from self._push(count, rows)
+        if rows > self._told:
+            raise ModelError(f"{backend.name} lags further behind its input than its lookahead_frames declare")
+
+    @property
+    def _hop(self) -> int:
+        return self._backend.encoder.features.hop
+
+    def _receive(self, samples: Floats) -> None:
+        self._waiting.append(samples)
+        self._received += len(samples)
+
+    def _push(self, count: int, last_row: float) -> Iterator[Scored]:
+        """Advances the network by `count` samples, which are a whole number of steps."""
+        samples, goal = np.concatenate(self._waiting), self._encoded * self._hop + count + self._overhang
+        while self._pushed < goal:
+            taken = min(goal, self._encoded * self._hop + self._block + self._overhang) - self._pushed
+            self._forget()
+            self._run(samples[:taken])
+            samples, self._pushed = samples[taken:], self._pushed + taken
+            self._waiting = [samples]
+            if (end := int(min(last_row, self._complete_rows()))) > self._told:
+                first, self._told = self._told, end
+                yield self._scored(first, end)
+
+    def _run(self, samples: Floats) -> None:
+        backend, frames = self._backend, self._front_end.feed(samples)
+        self._measure(samples)
+        maps, self._encoder_state = backend.encoder.encode(frames, self._encoder_state)
+        self._encoded += len(frames)
+        self._frames.extend(frames)
+        name, spec = next(iter(backend.encoder.maps.items()))
+        first, self._framed = self._framed, self._framed + len(maps[name]) * spec.stride_frames
+        if self._framed > first:
+            maps = {FRAMES: self._frames.between(first, self._framed), **maps}
+            scores, self._head_state = backend.frame_head.score(maps, self._head_state)
+            self._scores.extend(to_q15(scores))
+            for head, rows in self._maps.items():
+                rows.extend(maps[next(iter(head.needs))])
+
+    def _measure(self, samples: Floats) -> None:
+        row, ticks = self._backend.row_samples, self._backend.ticks_per_row
+        self._samples.extend(samples)
+        whole = self._samples.between(self._levels.end * row, self._samples.end // row * row)
+        self._levels.extend(envelope(whole, row // ticks).reshape(-1, ticks))
+
+    def _complete_rows(self) -> int:
+        hop = self._backend.frame_head.hop_frames
+        return min(self._scores.end, self._levels.end, *(r.end * _stride(h) // hop for h, r in self._maps.items()))
+
+    def _scored(self, first: int, end: int) -> Scored:
+        scores, levels = self._scores.between(first, end), self._levels.between(first, end)
+        if levels.min() < SILENCE:
+            scores[levels.max(1) < SILENCE] = 0
+        return Scored(first, scores, levels)
+
+    def _forget(self) -> None:
+        oldest = self._told - self._memory_rows
+        self._samples.forget(self._levels.end * self._backend.row_samples)
+        self._frames.forget(self._framed)
+        self._levels.forget(self._told)
+        self._scores.forget(oldest)
+        for head, rows in self._maps.items():
+            rows.forget(oldest * self._backend.frame_head.hop_frames // _stride(head))
+
+    def scores(self, track: int, first: int, end: int) -> Floats:
+        """One track's recent scores, from 0 to 1."""
+        return self._scores.between(first, end)[:, track] * np.float32(1 / ONE)
+
+    def evidence(self, head: SegmentHead, first: int, weights: Floats) -> Evidence:
+        """Summarises the recent score rows from `first` on, each by its weight."""
+        hop, stride = self._backend.frame_head.hop_frames, _stride(head)
+        start, skipped = divmod(first * hop, stride)
+        by_frame = np.zeros(-(-(skipped + len(weights) * hop) // stride) * stride, np.float32)
+        by_frame[skipped : skipped + len(weights) * hop].reshape(-1, hop)[:] = weights[:, None] * (self.row_s / hop)
+        seconds = by_frame.reshape(-1, stride).sum(1)
+        rows = self._maps[head].between(start, start + len(seconds))
+        return Evidence(head.summarise(rows, seconds), float(seconds.sum()))
+
+
+def _stride(head: SegmentHead) -> int:
+    (spec,) = head.needs.values()
+    return spec.stride_frames

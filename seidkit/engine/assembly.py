@@ -1,0 +1,125 @@
+"""From a post-processor's marks to updates. Whatever has been announced is reported to its end."""
+
+import itertools
+
+from seidkit.arrays import Ints
+from seidkit.engine.analysis import Analysis
+from seidkit.engine.naming import Namer
+from seidkit.engine.rules import Rules
+from seidkit.engine.stretch import Part, Stretch
+from seidkit.events import Event, Update
+from seidkit.postprocessing import ONE, Mark
+
+HANDOVER_S = 1.5
+"""A stretch that yields to a more specific track this soon after its start was that track's sound all along."""
+PATIENCE_S = 0.9
+"""The sound needed to announce a stretch that is wanted only for its name, since early names often change."""
+
+
+class Assembly:
+    """One stream's open stretches."""
+
+    def __init__(self, rules: Rules, analysis: Analysis) -> None:
+        backend = rules.backend
+        self._analysis, self._ticks_per_row = analysis, backend.ticks_per_row
+        self._tick_samples, self._sample_rate = backend.row_samples // backend.ticks_per_row, backend.sample_rate
+        self._stretches: dict[int, Stretch] = {}
+        self._yielded: list[tuple[int, Stretch]] = []
+        self._ids = itertools.count()
+        self._updates: list[Update] = []
+        self._heard_s = 0.0
+        self.retune(rules)
+
+    def retune(self, rules: Rules) -> None:
+        self._rules, self._namers = rules, dict[int, Namer]()
+
+    def take(self, marks: Ints, heard_s: float) -> list[Update]:
+        """`heard_s` is the length of the audio so far, which no event may pass."""
+        self._heard_s = heard_s
+        for mark, track, start, end, peak in marks.tolist():
+            if mark == Mark.PIECE:
+                self._piece(track, start, end, peak / ONE)
+            elif mark == Mark.OPEN:
+                self._open(track, start)
+            else:
+                self._close(track, end, yielding=mark == Mark.YIELD)
+        updates, self._updates = self._updates, []
+        return updates
+
+    def _namer(self, track: int) -> Namer:
+        if track not in self._namers:
+            self._namers[track] = Namer(self._rules, self._rules.backend.frame_head.tracks[track])
+        return self._namers[track]
+
+    def _piece(self, track: int, start: int, end: int, peak: float) -> None:
+        namer = self._namer(track)
+        piece = Part(start, end, None, namer.plain)
+        if namer.head:
+            first, last = start // self._ticks_per_row, -(-end // self._ticks_per_row)
+            piece.evidence = self._analysis.evidence(namer.head, first, self._analysis.scores(track, first, last))
+            piece.naming = namer.name(piece.evidence)
+        if (stretch := self._stretches.get(track)) is None:
+            stretch = self._stretches[track] = Stretch(piece)
+        elif rest := stretch.grow(piece, namer):
+            stretch = self._stretches[track] = self._split(track, stretch, rest)
+        stretch.peak = peak
+        self._tell(track, stretch)
+
+    def _split(self, track: int, stretch: Stretch, rest: Part) -> Stretch:
+        self._tell(track, stretch, ended=True)
+        return Stretch(rest, peak=stretch.peak, opened=True)
+
+    def _open(self, track: int, start: int) -> None:
+        stretch = self._stretches[track]
+        stretch.opened, stretch.body.start = True, start
+        for above, general in self._yielded:
+            if self._seconds(start - general.body.start) <= HANDOVER_S:
+                stretch.body.start, stretch.id, stretch.told = min(start, general.body.start), general.id, general.told
+            else:
+                general.body.end = min(general.body.end, start)
+                self._tell(above, general, ended=True)
+        self._yielded = []
+        self._tell(track, stretch)
+
+    def _close(self, track: int, end: int, *, yielding: bool) -> None:
+        stretch = self._stretches.pop(track)
+        if rest := stretch.settle(self._namer(track)):
+            stretch = self._split(track, stretch, rest)
+        stretch.body.end = end
+        if yielding and stretch.opened:
+            self._yielded.append((track, stretch))
+        else:
+            self._tell(track, stretch, ended=True)
+
+    def _tell(self, track: int, stretch: Stretch, *, ended: bool = False) -> None:
+        event = self._event(track, stretch, ended=ended) if stretch.opened else None
+        if event is None:
+            return
+        if stretch.told is None:
+            stretch.id = next(self._ids)
+            self._updates.append(Update(stretch.id, "started", event))
+        elif stretch.told.label != event.label and not ended:
+            self._updates.append(Update(stretch.id, "updated", event))
+        if ended:
+            self._updates.append(Update(stretch.id, "ended", event))
+        stretch.told = event
+
+    def _event(self, track: int, stretch: Stretch, *, ended: bool) -> Event | None:
+        """The event under its most specific wanted label; failing that, under the label that it was last given."""
+        body, rules = stretch.body, self._rules
+        start, end = self._seconds(body.start), min(self._seconds(body.end), self._heard_s)
+        choices = body.naming.choices
+        passing = [(label, stretch.peak * body.naming.probabilities[label]) for label in choices]
+        passing = [(rules.shown(label), score) for label, score in passing if score >= rules.threshold(label)]
+        for path, score in passing:
+            certain = ended or stretch.told or body.seconds >= PATIENCE_S or self._wanted_whole(track, stretch)
+            if path and certain and start < end:
+                return Event(path[-1], start, end, round(score, 4), path)
+        return stretch.told and Event(stretch.told.label, start, end, stretch.told.score, stretch.told.path)
+
+    def _wanted_whole(self, track: int, stretch: Stretch) -> bool:
+        label = self._rules.backend.frame_head.tracks[track]
+        return self._rules.shown(label) is not None and stretch.peak >= self._rules.threshold(label)
+
+    def _seconds(self, ticks: int) -> float:
+        return ticks * self._tick_samples / self._sample_rate

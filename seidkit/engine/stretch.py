@@ -1,0 +1,66 @@
+"""One stretch of a track as it grows, and where it splits because its name changes."""
+
+import attrs
+
+from seidkit.engine.analysis import Evidence
+from seidkit.engine.naming import Namer, Naming
+from seidkit.events import Event
+
+SPLIT_S = 1.4
+"""The sound that a split needs on each side of it."""
+SPLIT_AT_PAUSE_S = 0.5
+"""The same, where a pause lies between the sides."""
+
+
+@attrs.define(eq=False)
+class Part:
+    """Pieces that are taken for one sound. Times are in ticks."""
+
+    start: int
+    end: int
+    evidence: Evidence | None
+    naming: Naming
+
+    @property
+    def seconds(self) -> float:
+        return self.evidence.seconds if self.evidence else 0
+
+    def joined(self, later: "Part", namer: Namer) -> "Part":
+        evidence = self.evidence + later.evidence if self.evidence and later.evidence else later.evidence
+        return Part(self.start, later.end, evidence, namer.name(evidence) if evidence else namer.plain)
+
+
+@attrs.define(eq=False)
+class Stretch:
+    """`body` bears the name. `tail` holds the latest pieces while they contradict it. `told` is its last update."""
+
+    body: Part
+    tail: Part | None = None
+    peak: float = 0
+    opened: bool = False
+    id: int = -1
+    told: Event | None = None
+
+    def grow(self, piece: Part, namer: Namer) -> Part | None:
+        """Adds a piece. Returns the part to split off, once it has gone on under another name for long enough."""
+        tail, self.tail = self.tail.joined(piece, namer) if self.tail else piece, None
+        if not (
+            self.opened and self.body.seconds >= self._needed_s(tail) and self.body.naming.contradicts(tail.naming)
+        ):
+            self.body = self.body.joined(tail, namer)
+        elif tail.seconds < SPLIT_S:
+            self.tail = tail
+        else:
+            return tail
+        return None
+
+    def settle(self, namer: Namer) -> Part | None:
+        """Decides on the tail at the end of the stretch. Returns it if it is a sound of its own."""
+        tail, self.tail = self.tail, None
+        if tail is None or tail.seconds >= self._needed_s(tail):
+            return tail
+        self.body = self.body.joined(tail, namer)
+        return None
+
+    def _needed_s(self, tail: Part) -> float:
+        return SPLIT_AT_PAUSE_S if tail.start > self.body.end else SPLIT_S
