@@ -21,7 +21,7 @@ Item = TypeVar("Item")
 
 
 def pick(rng: Generator, items: Sequence[Item]) -> Item:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 @attrs.frozen(eq=False)
@@ -49,7 +49,7 @@ class Pool:
         )
 
     def draw(self, rng: Generator) -> Clip:
-        return self.clips[np.searchsorted(self._shares, rng.random() * self._shares[-1])]
+        return self.clips[int(np.searchsorted(self._shares, rng.random() * self._shares[-1]))]
 
 
 class Sources:
@@ -100,8 +100,7 @@ class Sources:
         spare = max(0, self.waves.length(clip) - count)
         offsets = rng.integers(spare + 1, size=2 if spare and not self.kind(clip.label) else 1)
         samples = max((self.waves.read(clip, int(offset), count) for offset in offsets), key=lambda x: float(x @ x))
-        if speed != 1:
-            samples = soxr.resample(samples, round(speed * 1000), 1000, "LQ" if speed < 1 else "MQ")
+        samples = at_speed(samples, speed)
         return self._sound(clip.label, clip.speaker if abs(speed - 1) < 0.03 else "", _coloured(rng, samples))
 
     def _sound(self, label: str, speaker: str, samples: Floats) -> Sound:
@@ -109,6 +108,11 @@ class Sources:
         sure, possible, amplitude = activity(samples, self.sample_rate, self.kind(label))
         audible = amplitude > 1e-5
         return Sound(label, speaker, samples * np.float32(audible / amplitude), sure & audible, possible)
+
+
+def at_speed(samples: Floats, speed: float) -> Floats:
+    """Plays the samples faster or slower, pitch and all."""
+    return samples if speed == 1 else soxr.resample(samples, round(speed * 1000), 1000, "LQ" if speed < 1 else "MQ")
 
 
 def _coloured(rng: Generator, samples: Floats) -> Floats:
