@@ -1,0 +1,75 @@
+"""From a store to the labels that a detector can give."""
+
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from seidkit.arrays import Floats
+from seidkit.backend import Backend
+from seidkit.engine.vocabulary import Matcher, Vocabulary
+from seidkit.errors import AudioError, StoreError
+from seidkit.ontology import Tree
+from seidkit.personal.matching import Prototype, PrototypeMatcher
+from seidkit.personal.names import parent_in
+from seidkit.personal.spaces import Space, spaces_of
+from seidkit.store import Label, PrototypeStore
+
+
+def load_vocabulary(backend: Backend, store: PrototypeStore) -> Vocabulary:
+    """A label that this backend cannot match stays in the store, and a warning says why."""
+    built_in, labels, matchers = backend.ontology, store.labels(), dict[str, Matcher]()
+    _warn([x.name for x in labels if x.name in built_in], f"{backend.name} has such a label built in; rename yours")
+    labels, unmatched = (
+        [x for x in labels if x.name not in built_in],
+        {x.name for x in labels if x.name not in built_in},
+    )
+    for space in spaces_of(backend).values():
+        if prototypes := load_prototypes(space, store, labels):
+            matchers |= dict.fromkeys(space.tracks, PrototypeMatcher(space, prototypes))
+            unmatched -= {prototype.label for prototype in prototypes}
+    _warn(sorted(unmatched), f"{backend.name} has no example that it can match; enrol a recording")
+    parents = {label: built_in.parent(label) for label in built_in.labels}
+    enrolled = {label.name: parent_in(label, built_in) for label in labels}
+    return Vocabulary(Tree(parents | enrolled), frozenset(enrolled), matchers)
+
+
+def load_prototypes(space: Space, store: PrototypeStore, labels: Sequence[Label]) -> list[Prototype]:
+    """The prototypes of those of the labels that belong in the space."""
+    labels = [label for label in labels if label.node == space.node]
+    vectors = load_vectors(space, store, [id for label in labels for id in label.examples])
+    usable = [(label, [id for id in label.examples if id in vectors]) for label in labels]
+    return [
+        Prototype.of(label.name, [vectors[id] for id in ids], [label.examples[id] for id in ids])
+        for label, ids in usable
+        if ids
+    ]
+
+
+def load_vectors(space: Space, store: PrototypeStore, ids: Sequence[str]) -> dict[str, Floats]:
+    """Examples that this model has not met are embedded from their audio, and cached."""
+    vectors = store.vectors(space.id) if ids else {}
+    if len({len(v) for v in vectors.values()}) > 1 or not np.isfinite(list(vectors.values())).all():
+        raise StoreError(f"{store} has damaged vectors")
+    made = {id: vector for id in ids if id not in vectors and (vector := _embed(space, store, id)) is not None}
+    if made:
+        with suppress(StoreError):  # a read-only store still works, only more slowly
+            store.cache(space.id, made)
+    return vectors | made
+
+
+def _embed(space: Space, store: PrototypeStore, id: str) -> Floats | None:
+    if (example := store.example(id)) is None or not len(example.samples):
+        return None
+    try:
+        embedding = space.embed(example.samples.astype(np.float32), example.sample_rate)
+    except AudioError as error:
+        raise StoreError(f"the example {id} in {store} is damaged; forget it") from error
+    return embedding.vector if embedding else None
+
+
+def _warn(names: Sequence[str], reason: str) -> None:
+    if names:
+        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+        warnings.warn(f"{', '.join(map(repr, names[:5]))}{more} will not be reported: {reason}", stacklevel=2)
