@@ -8,7 +8,8 @@ import attrs
 
 from seidkit.audio import find_audio
 from seidkit.errors import OutputError
-from seidkit.formats import Format, file_names, find_format
+from seidkit.formats import Format, file_names
+from seidkit.views.writing import suffix_of
 
 AnyPath = str | os.PathLike[str]
 
@@ -17,7 +18,7 @@ AnyPath = str | os.PathLike[str]
 class Outputs:
     """What to write for each recording. Folders repeat the layout of the inputs.
 
-    events: a folder for a file in `format`, which is a label format or `html`.
+    events: a folder for a file in `format`, which is a label format, `table` or `html`.
     plots: a folder for a picture; or, for one recording, the picture's own name.
     scores: a folder for a table of frame scores.
     clips: a folder for each event's audio, with a subfolder for each label.
@@ -40,7 +41,12 @@ class Task:
 
     @property
     def is_done(self) -> bool:
-        return bool(self.files) and all(file.is_file() for file in self.files.values())
+        return bool(self.files) and all(map(os.path.isfile, self.files.values()))
+
+    @property
+    def is_pipe(self) -> bool:
+        """Whether the audio can be read only once, and only by this process."""
+        return os.path.exists(self.audio) and not (self.audio.is_file() or self.audio.is_dir())  # noqa: PTH110
 
 
 def is_folder(path: AnyPath) -> bool:
@@ -52,18 +58,9 @@ def is_picture(path: AnyPath) -> bool:
     return Path(path).suffix.lower() in {".png", ".svg", ".pdf", ".jpg", ".jpeg"} and not is_folder(path)
 
 
-def output_format(format: str | Format) -> Format:
-    """A label format, or one of the two that are only for people: `table` and `html`."""
-    if format == "table":
-        from seidkit.views.table import TABLE
-
-        return TABLE
-    return find_format(format)
-
-
 def plan(paths: Sequence[AnyPath], outputs: Outputs) -> list[Task]:
     recordings = _recordings(paths, outputs.clips)
-    suffixes = {"events": output_format(outputs.format).suffix, "plots": ".png", "scores": ".tsv"}
+    suffixes = {"events": suffix_of(outputs.format), "plots": ".png", "scores": ".tsv"}
     wanted = {kind: suffix for kind, suffix in suffixes.items() if getattr(outputs, kind) is not None}
     if not wanted and outputs.clips is None:
         return [Task(audio, "", {}) for audio in recordings]
@@ -88,15 +85,15 @@ def _recordings(paths: Sequence[AnyPath], clips: AnyPath | None) -> list[Path]:
     """Each recording once. The clips of an earlier run are not taken for recordings, unless they are asked for."""
     found: dict[str, Path] = {}
     for path in paths:
-        searches_clips = clips is not None and not _lies_in(path, clips)
+        avoided = None if lies_in(path, clips) else clips
         for audio in find_audio(path):
-            if not (clips is not None and searches_clips and _lies_in(audio, clips)):
+            if not lies_in(audio, avoided):
                 found.setdefault(_whole(audio), audio)
     return list(found.values())
 
 
-def _lies_in(path: AnyPath, folder: AnyPath) -> bool:
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+def lies_in(path: AnyPath, folder: AnyPath | None) -> bool:
+    return folder is not None and Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 def _whole(path: AnyPath) -> str:

@@ -10,7 +10,9 @@ from seidkit.errors import OntologyError, PluginError, SeidkitError, SettingsErr
 COMMANDS = (
     "detect",
     "labels",
+    "latency",
     "evaluate",
+    "tune",
     "convert",
     "train",
 )

@@ -53,7 +53,18 @@ def make_detector(backend: str | None = None, store: str | None = None, **settin
     from seidkit.detector import Detector
     from seidkit.loading import DEFAULT_BACKEND
 
-    return Detector(backend or DEFAULT_BACKEND, settings=_settings(**settings))
+    return Detector(backend or DEFAULT_BACKEND, _store(store), _settings(**settings))
+
+
+def files_read(store: str | None = None, settings: str | None = None, **_: Any) -> list[str]:
+    """The files that these options name, which no output may replace."""
+    return [file for file in (_store(store), settings) if file]
+
+
+def _store(named: str | None) -> str | None:
+    from seidkit.store import default_path
+
+    return named or (str(own) if (own := default_path()).exists() else None)
 
 
 def _settings(

@@ -15,14 +15,17 @@ def _renames(_context: click.Context, _option: click.Parameter, pairs: tuple[str
     return {old: new for old, _, new in (pair.rpartition("=") for pair in pairs)}
 
 
+map_option = click.option(
+    "--map", "renames", multiple=True, callback=_renames, metavar="OLD=NEW", help="Rename a label; repeatable."
+)
+
+
 @click.command("evaluate", context_settings={"show_default": True})
 @click.argument("reference", type=click.Path(exists=True))
 @click.argument("estimate", type=click.Path(exists=True))
 @click.option("--format", "-f", "style", type=click.Choice(["table", "json"]), default="table")
 @click.option("--output", "-o", type=click.Path(dir_okay=False), help="Write the scores to this file.")
-@click.option(
-    "--map", "renames", multiple=True, callback=_renames, metavar="OLD=NEW", help="Rename a label; repeatable."
-)
+@map_option
 @click.option("--ignore-others", is_flag=True, help="Leave out estimates of labels that the reference lacks.")
 @click.option("--durations", type=click.Path(exists=True), help="A table of filename and duration, for PSDS.")
 @click.option("--duration", type=click.FloatRange(0, min_open=True), help="Seconds of every recording, for PSDS.")
@@ -41,7 +44,7 @@ def _renames(_context: click.Context, _option: click.Parameter, pairs: tuple[str
     "--max-false-per-hour", type=click.FloatRange(min=1e-6), default=100.0, help="PSDS: where the curve ends."
 )
 @click.option("--reference-format", metavar="NAME", help="The reference's format, if its suffix does not tell.")
-@click.option("--estimate-format", metavar="NAME", help="The estimate's format, likewise.")
+@click.option("--estimate-format", metavar="NAME", help="The estimate's format, likewise, or `scores`.")
 @click.option("--reference-encoding", metavar="NAME", default="utf-8", help="Such as cp1252 or utf-16.")
 @click.option("--estimate-encoding", metavar="NAME", default="utf-8", help="Likewise.")
 def command(
@@ -61,24 +64,32 @@ def command(
     estimate_encoding: str,
     **criteria: Any,
 ) -> None:
-    """Score the events in ESTIMATE against those in REFERENCE. Each is a label file or a folder of them."""
+    """Score the events in ESTIMATE against those in REFERENCE. Each is a label file or a folder of them.
+
+    ESTIMATE may also be the frame scores of `detect --scores`, which give PSDS its whole curve.
+    """
     if durations and duration:
         raise click.UsageError("give --durations or --duration, not both")
     from seidkit import formats, metrics
     from seidkit.metrics import report
     from seidkit.output import open_output
+    from seidkit.scores.files import ScoreFiles, are_score_files
 
-    inputs = formats.label_files(reference, format=reference_format) + formats.label_files(
-        estimate, format=estimate_format
-    )
-    evaluation = metrics.evaluate(
-        formats.read(reference, format=reference_format, encoding=reference_encoding),
-        formats.read(estimate, format=estimate_format, encoding=estimate_encoding),
-        criteria=metrics.Criteria(end_share=None if starts_only else end_share, **criteria),
-        durations_s=formats.read_durations(durations, encoding=reference_encoding) if durations else duration,
-        renames=renames,
-        ignore_others=ignore_others,
-    )
+    framewise = estimate_format == "scores" or (not estimate_format and are_score_files(estimate))
+    inputs = formats.label_files(reference, format=reference_format)
+    inputs += formats.label_files(estimate, format="dcase" if framewise else estimate_format)
+    labels = formats.read(reference, format=reference_format, encoding=reference_encoding)
+    options: dict[str, Any] = {
+        "criteria": metrics.Criteria(end_share=None if starts_only else end_share, **criteria),
+        "durations_s": formats.read_durations(durations, encoding=reference_encoding) if durations else duration,
+        "renames": renames,
+    }
+    if framewise:
+        click.echo("Frame scores: all but PSDS take runs of frames that score 0.5 or more for events", err=True)
+        evaluation = metrics.evaluate_scores(labels, ScoreFiles(estimate), **options)
+    else:
+        found = formats.read(estimate, format=estimate_format, encoding=estimate_encoding)
+        evaluation = metrics.evaluate(labels, found, ignore_others=ignore_others, **options)
     click.echo("\n".join(report.notes(evaluation)), err=True)
     with open_output(output, inputs=[*inputs, durations or reference]) as stream:
         if style == "json":

@@ -8,6 +8,7 @@ recording's events. Times are seconds, and ratios run from 0 to 1. The single me
 from seidkit.metrics.collars import event_scores
 from seidkit.metrics.episodes import EpisodicScores, Mean, episodic_scores
 from seidkit.metrics.evaluation import Criteria, Evaluation, evaluate
+from seidkit.metrics.frames import evaluate_scores
 from seidkit.metrics.groups import Groups, GroupScores, group_scores
 from seidkit.metrics.hierarchy import hierarchical_mistake, level_accuracy
 from seidkit.metrics.intersections import intersection_scores
@@ -34,6 +35,7 @@ __all__ = [
     "episodic_scores",
     "equal_error_rate",
     "evaluate",
+    "evaluate_scores",
     "event_scores",
     "group_scores",
     "hierarchical_mistake",

@@ -1,6 +1,6 @@
 """Every metric at once, on annotations as people and detectors really name and label them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import attrs
@@ -16,6 +16,8 @@ from seidkit.metrics.pairing import Pairing, are_lone_files, pair_recordings
 from seidkit.metrics.roc import Psds, psds
 from seidkit.metrics.scores import Scores
 from seidkit.metrics.segments import segment_scores
+
+PSDS_CRITERIA = ("dtc", "gtc", "cttc", "alpha_ct", "alpha_st", "max_false_per_hour")
 
 
 @attrs.frozen(kw_only=True)
@@ -74,35 +76,37 @@ def evaluate(
 
     An estimated recording without a reference is left out. A reference without an estimate is wholly missed.
     """
-    pairing = _pairing(reference, estimated)
+    pairing = pairing_of(reference, estimated, may_miss_all=not any(estimated.values()))
     paired = {name: estimated[other] for name, other in pairing.pairs.items()}
     alignment = align_labels(reference, paired, renames=renames, ignore_others=ignore_others)
-    if isinstance(durations_s, Mapping):
-        durations_s = {
-            name: durations_s[other] for name, other in pair_recordings(reference, durations_s).pairs.items()
-        }
-    return _score(criteria or Criteria(), pairing, alignment, durations_s)
+    durations_s = None if durations_s is None else paired_durations(reference, durations_s)
+    return score_all(criteria or Criteria(), pairing, alignment, durations_s)
 
 
-def _pairing(reference: Annotations, estimated: Annotations) -> Pairing:
+def paired_durations(reference: Annotations, durations_s: Durations) -> Durations:
+    if not isinstance(durations_s, Mapping):
+        return durations_s
+    return {name: durations_s[other] for name, other in pair_recordings(reference, durations_s).pairs.items()}
+
+
+def pairing_of(reference: Annotations, estimated: Collection[str], *, may_miss_all: bool = False) -> Pairing:
     if not reference:
         raise EvaluationError("the reference names no recording")
     if are_lone_files(reference, estimated):
         return Pairing(dict(zip(reference, estimated, strict=True)), (), ())
     pairing = pair_recordings(reference, estimated)
-    if not pairing.pairs and any(estimated.values()):
+    if not pairing.pairs and not may_miss_all:
         sides = f"the reference's recordings ({listing(reference)}) and the estimate's ({listing(estimated)})"
         raise EvaluationError(f"{sides} share no name; name each label file after its recording")
     return pairing
 
 
-def _score(criteria: Criteria, pairing: Pairing, alignment: Alignment, durations_s: Durations | None) -> Evaluation:
+def score_all(criteria: Criteria, pairing: Pairing, alignment: Alignment, durations_s: Durations | None) -> Evaluation:
     sides = alignment.reference, alignment.estimated
     segment = segment_scores(*sides, segment_s=criteria.segment_s, durations_s=durations_s)
     event = event_scores(*sides, **criteria.pick("collar_s", "end_share"))
     intersection = intersection_scores(*sides, **criteria.pick("dtc", "gtc"))
     curve = None
     if durations_s is not None and intersection.overall.references:
-        options = criteria.pick("dtc", "gtc", "cttc", "alpha_ct", "alpha_st", "max_false_per_hour")
-        curve = psds(*sides, durations_s=durations_s, **options)
+        curve = psds(*sides, durations_s=durations_s, **criteria.pick(*PSDS_CRITERIA))
     return Evaluation(criteria, pairing, alignment, segment, event, intersection, group_scores(*sides), curve)

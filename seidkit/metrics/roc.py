@@ -1,6 +1,6 @@
 """The polyphonic sound detection score, PSDS (Bilen et al., 2020): the area under a ROC of intersections."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import attrs
 import numpy as np
@@ -41,12 +41,26 @@ def psds(
     Only the reference's labels count.
     """
     require("the number of estimates", len(estimated), 1)
+    comparisons = (compare(reference, events) for events in estimated)
+    return psds_of(comparisons, durations_s, dtc, gtc, cttc, alpha_ct, alpha_st, max_false_per_hour)
+
+
+def psds_of(
+    comparisons: Iterable[Comparison],
+    durations_s: Durations,
+    dtc: float,
+    gtc: float,
+    cttc: float,
+    alpha_ct: float,
+    alpha_st: float,
+    max_false_per_hour: float,
+) -> Psds:
     require("alpha_ct", alpha_ct, 0, 1)
     require("alpha_st", alpha_st, 0)
     require("max_false_per_hour", max_false_per_hour, 1e-6)
     points = [
         _rates(Overlaps.between(both.reference, spans), both.seconds(durations_s).sum(), dtc, gtc, cttc, alpha_ct)
-        for both in (compare(reference, events) for events in estimated)
+        for both in comparisons
         for spans in _operating_points(both, durations_s)
     ]
     rates, recalls = np.array(points).transpose(1, 2, 0)

@@ -10,7 +10,7 @@ from seidkit.ontology import ROOT, SPEECH
 
 def tree_lines(detector: Detector) -> list[str]:
     """A line for each label that can be reported, with its threshold."""
-    rules = detector._current_rules()
+    rules = detector.rules
     rows = [(printable(lines + label), label) for lines, label in _branches(rules, ROOT, "")]
     width = max(len(text) for text, _ in [("label", ""), *rows])
     lines = [f"{text:{width}}  {rules.threshold(label):9.2f}  {_remark(rules, label)}".rstrip() for text, label in rows]
