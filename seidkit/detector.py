@@ -3,7 +3,7 @@
 import importlib
 import os
 import warnings
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from types import ModuleType
@@ -17,16 +17,17 @@ from seidkit.engine.clips import hear
 from seidkit.engine.rules import Rules
 from seidkit.engine.vocabulary import Vocabulary
 from seidkit.errors import ModelError, StoreError
-from seidkit.events import Event
+from seidkit.events import Event, EventList
 from seidkit.loading import DEFAULT_BACKEND, load_backend
 from seidkit.ontology import ROOT, Ontology
 from seidkit.personal.enrolment import Enrolment, EnrolmentWarning, Teacher, read_recordings
+from seidkit.personal.impressions import name_impression
 from seidkit.personal.names import check_free
 from seidkit.personal.vocabulary import load_vocabulary
 from seidkit.registry import Registry, installed
 from seidkit.settings import Settings
-from seidkit.store import PrototypeStore, open_store
-from seidkit.stream import Stream
+from seidkit.store import PrototypeStore, merge, open_store
+from seidkit.stream import Observer, Run, Stream
 
 POLL_S = 0.5
 """How often a running stream looks for what other processes have enrolled."""
@@ -54,6 +55,7 @@ class Detector:
         named = isinstance(backend, str) and backend in registry.offers("backend")
         self._origin = backend if named or isinstance(backend, Backend) else Path(backend).absolute()
         self._loaded: tuple[Hashable, Rules] = (None, self._built_in_rules(settings or Settings()))
+        self._unreadable: Hashable = object()
         self._fresh_rules().check()
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -63,6 +65,11 @@ class Detector:
     @property
     def settings(self) -> Settings:
         return self._loaded[1].settings
+
+    @property
+    def rules(self) -> Rules:
+        """The settings laid over the backend's, with the labels that are enrolled now."""
+        return self._fresh_rules()
 
     @property
     def ontology(self) -> Ontology:
@@ -75,13 +82,15 @@ class Detector:
         sample_rate: int | None = None,
         *,
         progress: Callable[[float, float | None], None] | None = None,
+        observers: Sequence[Observer] = (),
     ) -> list[Event]:
         """Returns the events, in order of their starts.
 
         `progress` is called now and then with the seconds done, and the seconds in all if those are known.
+        `observers` see the scores on the way, as those of `seidkit.scores` do.
         """
         with self._open(audio, sample_rate) as source:
-            return _events(self._fresh_rules(), source, progress)
+            return _events(self._fresh_rules(), source, progress, observers)
 
     def classify(self, audio: Audio, sample_rate: int | None = None) -> dict[str, float]:
         """Scores the clip as a whole for every label, from 0 to 1. No label scores more than its parent."""
@@ -90,7 +99,7 @@ class Detector:
             return class_scores(self.backend, vocabulary, hear(self.backend, source, nodes_to_hear(self.backend)))
 
     def embed(self, audio: Audio, sample_rate: int | None = None, under: str | None = None) -> Floats:
-        """Returns one unit vector, to compare by Euclidean distance among sounds under the node (`speech` for voices)."""
+        """Returns a unit vector, to compare by Euclidean distance among sounds under the node (`speech`: voices)."""
         node = under or ROOT
         if (head := self.backend.head_for(node)) is None:
             raise ModelError(f"{self.backend.name} has no head that embeds; use the default backend")
@@ -131,15 +140,25 @@ class Detector:
         check_free(new_name, self.backend.ontology)
         self.store.rename(label, new_name)
 
+    def import_store(self, path: str | os.PathLike[str]) -> int:
+        """Adds the labels and impressions of another store file to this store. Returns how many examples were new."""
+        if not Path(path).is_file():
+            raise StoreError(f"{path} is not a file")
+        return merge(open_store(path), self.store, lambda name: check_free(name, self.backend.ontology))
+
+    def name_impression(self, id: str, label: str, parent: str | None = None) -> None:
+        """Gives a name to a voice or sound that the wearer has reacted to; `store.impressions()` lists those."""
+        name_impression(self.backend, self.store, id, label, parent)
+
     def _current_rules(self) -> Rules:
         """What a running stream asks at every step. A store that fails must not end it."""
-        revision = self.store.revision(POLL_S)
-        try:
-            return self._rules_at(revision)
-        except StoreError as error:
-            warnings.warn(f"{error}; going on with the labels that were loaded", stacklevel=2)
-            self._loaded = (revision, self._loaded[1])
-            return self._loaded[1]
+        if (revision := self.store.revision(POLL_S)) != self._unreadable:
+            try:
+                return self._rules_at(revision)
+            except StoreError as error:
+                self._unreadable = revision
+                warnings.warn(f"{error}; going on with the labels that were loaded", stacklevel=2)
+        return self._loaded[1]
 
     def _fresh_rules(self) -> Rules:
         return self._rules_at(self.store.revision())
@@ -163,14 +182,19 @@ class Detector:
         return open_audio(audio, sample_rate, channel=self.settings.channel)
 
 
-def _events(rules: Rules, source: Source, progress: Callable[[float, float | None], None] | None) -> list[Event]:
-    stream, updates = Stream(lambda: rules, source.sample_rate, eager=False), []
+def _events(
+    rules: Rules,
+    source: Source,
+    progress: Callable[[float, float | None], None] | None,
+    observers: Sequence[Observer] = (),
+) -> list[Event]:
+    run, updates = Run(lambda: rules, source.sample_rate, eager=False, observers=observers), []
     for block in source.blocks():
-        updates += [update for update in stream._feed_mono(block) if update.kind == "ended"]
+        updates += [update for update in run.feed(block) if update.kind == "ended"]
         if progress:
-            progress(stream.time, source.duration_s)
-    events = [update.event for update in updates + stream.flush() if update.kind == "ended"]
-    return sorted(events, key=lambda event: (event.start, event.end, event.label))
+            progress(run.time, source.duration_s)
+    events = [update.event for update in updates + run.flush() if update.kind == "ended"]
+    return EventList(sorted(events, key=lambda event: (event.start, event.end, event.label)))
 
 
 def _unpickled(kind: type[Detector], backend: Any, store: Any, settings: Settings, plugins: list[object]) -> Detector:

@@ -13,11 +13,10 @@ from seidkit.errors import EnrolmentError
 from seidkit.events import UNKNOWN, Event
 from seidkit.ontology import ROOT, SPEECH
 from seidkit.personal.matching import Prototype, PrototypeMatcher, distances_to_the_rest
-from seidkit.personal.names import ancestors_under, check_free, parent_in
+from seidkit.personal.names import check_free, parent_in, placed
 from seidkit.personal.spaces import Space, space_of
 from seidkit.personal.vocabulary import load_prototypes, load_vectors
 from seidkit.store import Example, Label, PrototypeStore
-from seidkit.store.records import node_of
 
 LEAST_S = {SPEECH: 1.0, ROOT: 0.5}
 """The sound that a new label needs, over all its recordings."""
@@ -123,13 +122,10 @@ class Teacher:
         if parent is None and not label.examples:
             events = (event for recording in recordings for event in self.built_in_events(recording.samples))
             parent = SPEECH if own else propose_parent(list(events))
-        ancestors = label.ancestors if parent is None else ancestors_under(parent, self.backend.ontology)
-        if label.examples and node_of(ancestors) != label.node:
-            kind = "a voice" if label.node else "a sound"
-            raise EnrolmentError(f"{label.name!r} is enrolled as {kind}; forget it first, or choose another name")
-        if own and node_of(ancestors) != SPEECH:
+        label = placed(label, parent, self.backend.ontology)
+        if own and label.node != SPEECH:
             raise EnrolmentError(f"the wearer's own voice must lie under {SPEECH!r}")
-        return attrs.evolve(label, ancestors=ancestors, own_voice=label.own_voice if own is None else own)
+        return label if own is None else attrs.evolve(label, own_voice=own)
 
     def _doubts(
         self, space: Space, label: Label, new: Sequence[tuple[str, Example]], others: Sequence[Label]

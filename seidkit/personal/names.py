@@ -2,6 +2,8 @@
 
 import re
 
+import attrs
+
 from seidkit.errors import EnrolmentError, OntologyError, suggestion
 from seidkit.events import UNKNOWN
 from seidkit.ontology import ROOT, Ontology
@@ -17,11 +19,18 @@ def check_free(name: str, ontology: Ontology) -> None:
         raise EnrolmentError(f"{name!r} is a built-in label; call yours {'my_' + plain!r}{under}")
 
 
-def ancestors_under(parent: str, ontology: Ontology) -> tuple[str, ...]:
+def placed(label: Label, parent: str | None, ontology: Ontology) -> Label:
+    """Puts the label under the parent, if one is given. Once it has examples, a voice cannot become a sound."""
+    if parent is None:
+        return label
     if parent != ROOT and parent not in ontology:
         hint = suggestion(parent, ontology.labels) or "; `seidkit labels` lists them"
         raise OntologyError(f"the parent {parent!r} is not a built-in label{hint}")
-    return ontology.path(parent)
+    moved = attrs.evolve(label, ancestors=ontology.path(parent))
+    if label.examples and moved.node != label.node:
+        kind = "a voice" if label.node else "a sound"
+        raise EnrolmentError(f"{label.name!r} is enrolled as {kind}; forget it first, or choose another name")
+    return moved
 
 
 def parent_in(label: Label, ontology: Ontology) -> str:

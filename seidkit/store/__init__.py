@@ -7,6 +7,7 @@ from seidkit.store.file import SqliteStore
 from seidkit.store.interface import PrototypeStore
 from seidkit.store.memory import MemoryStore
 from seidkit.store.records import Example, Impression, Label
+from seidkit.store.transfer import export, merge
 
 __all__ = [
     "Example",
@@ -16,6 +17,8 @@ __all__ = [
     "PrototypeStore",
     "SqliteStore",
     "default_path",
+    "export",
+    "merge",
     "open_store",
 ]
 

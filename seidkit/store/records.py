@@ -14,6 +14,7 @@ from seidkit.ontology import ROOT, SPEECH
 
 MAX_LABELS = 10_000
 MAX_NAME_LENGTH = 100
+MAX_UNNAMED = 64
 
 _BY_VALUE = attrs.cmp_using(eq=np.array_equal)
 
@@ -89,3 +90,10 @@ class Impression:
     last_reaction: float = 0.0
     """Seconds since 1970."""
     label: str | None = None
+
+
+def most_marked(impressions: list[Impression], room: int = 0) -> list[Impression]:
+    """Keeps the unnamed impressions `room` under their limit. The least marked go, and among equals the oldest."""
+    unnamed = sorted((x for x in impressions if not x.label), key=lambda x: (abs(x.regard), x.last_reaction))
+    dropped = {x.id for x in unnamed[: max(0, len(unnamed) + room - MAX_UNNAMED)]}
+    return [x for x in impressions if x.id not in dropped]

@@ -44,8 +44,9 @@ class SqlStore(PrototypeStore):
         check_name(label.name)
         with self._changing() as db:
             db.execute(
-                "INSERT INTO labels VALUES (?1, ?2, ?3) ON CONFLICT (name) DO UPDATE SET ancestors = ?2, own_voice = ?3",
-                (label.name, json.dumps(label.ancestors), label.own_voice),
+                "INSERT INTO labels VALUES (:name, :above, :own) "
+                "ON CONFLICT (name) DO UPDATE SET ancestors = :above, own_voice = :own",
+                {"name": label.name, "above": json.dumps(label.ancestors), "own": label.own_voice},
             )
             for example in examples:
                 _insert(db, label.name, example)
@@ -123,7 +124,7 @@ def _insert(db: sqlite3.Connection, name: str, example: Example) -> None:
 
 
 def _drop_if_empty(db: sqlite3.Connection, name: str | None) -> None:
-    db.execute("DELETE FROM labels WHERE name = ?1 AND NOT EXISTS (SELECT 1 FROM examples WHERE label = ?1)", (name,))
+    db.execute("DELETE FROM labels WHERE name = ? AND NOT EXISTS (SELECT 1 FROM examples WHERE label = name)", (name,))
 
 
 def _impressions(db: sqlite3.Connection) -> list[Impression]:
