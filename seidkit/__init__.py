@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from seidkit.ontology import load_ontology as load_ontology
     from seidkit.scores import explain as explain
     from seidkit.scores import frame_scores as frame_scores
+    from seidkit.passthrough import PassThrough as PassThrough
+    from seidkit.passthrough import Policy as Policy
     from seidkit.settings import Settings as Settings
+    from seidkit.store import PrototypeStore as PrototypeStore
     from seidkit.stream import Stream as Stream
     from seidkit.tuning import tune as tune
     from seidkit.views.clips import save_clips as save_clips
@@ -42,6 +45,9 @@ _HOMES = {
     "Head": "heads",
     "Ontology": "ontology",
     "Outputs": "batch",
+    "PassThrough": "passthrough",
+    "Policy": "passthrough",
+    "PrototypeStore": "store",
     "SegmentHead": "heads",
     "SeidkitError": "errors",
     "Settings": "settings",

@@ -9,6 +9,9 @@ from seidkit.errors import OntologyError, PluginError, SeidkitError, SettingsErr
 
 COMMANDS = (
     "detect",
+    "listen",
+    "enroll",
+    "store",
     "labels",
     "latency",
     "evaluate",
