@@ -30,6 +30,7 @@ class Backend:
     prototypes: Prototypes = attrs.field(factory=dict, repr=False)
     settings: Settings = attrs.field(factory=Settings, repr=False)
     postprocessor: PostProcessor = attrs.field(factory=Polyphonic, repr=False)
+    _scorers: dict[str, Scorer | None] = attrs.field(factory=dict, init=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
         maps = {FRAMES: MapSpec(1, self.encoder.features.bands), **self.encoder.maps}
@@ -62,12 +63,12 @@ class Backend:
         nodes = reversed((ROOT, *self.ontology.path(node)))
         return next((self.segment_heads[above] for above in nodes if above in self.segment_heads), None)
 
-    @functools.cached_property
-    def scorers(self) -> Mapping[str, Scorer]:
-        """What names the stretches of each track that has built-in labels under it."""
-        heads = {track: self.head_for(track) for track in {ROOT, *self.frame_head.tracks}}
-        found = {track: head.scorer(self.ontology, self.prototypes, track) for track, head in heads.items() if head}
-        return {track: scorer for track, scorer in found.items() if scorer}
+    def scorer(self, node: str) -> Scorer | None:
+        """What names a stretch of the node by the built-in labels under it, if there are any."""
+        if node not in self._scorers:
+            head = self.head_for(node)
+            self._scorers[node] = head.scorer(self.ontology, self.prototypes, node) if head else None
+        return self._scorers[node]
 
     @functools.cached_property
     def reportable(self) -> frozenset[str]:

@@ -15,7 +15,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads this as it is imp
 
 
 def open_session(path: Path) -> Any:
-    """Returns an `onnxruntime.InferenceSession` that has no thread pool: a pool spins when idle and hangs after fork."""
+    """Returns an `onnxruntime.InferenceSession` without a thread pool, which spins when idle and hangs after fork."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

@@ -3,8 +3,9 @@
 import math
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -60,6 +61,11 @@ class Settings:
     def named_labels(self) -> set[str]:
         """Every label that these settings mention."""
         return {*self.labels, *(label for name in _RANGES for label in getattr(self, name))}
+
+    def restricted(self, labels: Container[str]) -> "Settings":
+        """These settings without what they say of any other label."""
+        tables: dict[str, Any] = {n: {k: x for k, x in getattr(self, n).items() if k in labels} for n in _RANGES}
+        return attrs.evolve(self, labels=[label for label in self.labels if label in labels], **tables)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Settings":

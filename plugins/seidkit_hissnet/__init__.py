@@ -21,11 +21,13 @@ def register_backends(register: "Register[Callable[[], Backend]]") -> None:
 @hookimpl
 def register_parts(register: Register[Callable[[Path, dict[str, Any]], object]]) -> None:
     register("hissnet-prototypes", _prototype_head)
+    register("hissnet-voices", _voice_head)
 
 
 @hookimpl
 def register_trainers(register: "Register[Callable[[Recipe], None]]") -> None:
     register("hissnet", _train)
+    register("hissnet-voice", _train_voice)
 
 
 def _backend() -> "Backend":
@@ -39,6 +41,18 @@ def _prototype_head(folder: Path, options: dict[str, Any]) -> object:
     from seidkit_hissnet.prototypes import PrototypeHead
 
     return PrototypeHead(folder / options.pop("file"), **options)
+
+
+def _voice_head(folder: Path, options: dict[str, Any]) -> object:
+    from seidkit_hissnet.voices import VoiceHead
+
+    return VoiceHead(folder / options.pop("file"), folder / options.pop("network"), **options)
+
+
+def _train_voice(recipe: "Recipe") -> None:
+    from seidkit_hissnet.training.voice.trainer import train
+
+    train(recipe)
 
 
 def _train(recipe: "Recipe") -> None:

@@ -15,7 +15,7 @@ from seidkit_hissnet.hierarchy import Distance, Hierarchy
 
 
 class PrototypeHead(SegmentHead):
-    """`views` gives each view's size and the scale of its softmax, in the order of the file's rows.
+    """`views` gives each view's size, softmax scale and perhaps radius, in the order of the file's rows.
 
     A branch has a small view of its own, which keeps its leaves apart while another branch sounds over it.
     """
@@ -31,18 +31,18 @@ class PrototypeHead(SegmentHead):
         distance: Distance,
         alpha: float,
     ) -> None:
-        self._path, self._distance, self._alpha, self.lookahead_frames = path, distance, alpha, lookahead_frames
+        self._files: tuple[Path, ...] = (path,)
+        self._views, self._distance, self._alpha, self.lookahead_frames = views, distance, alpha, lookahead_frames
         table = np.load(path).astype(np.float32)
         self.needs = {map: MapSpec(stride_frames, table.shape[1] - 1)}
         parts = np.split(table, np.cumsum([int(view["size"]) for view in views.values()]))
         self._projections = {
             name: (rows[:, :-1].copy(), rows[:, -1].copy()) for name, rows in zip(views, parts, strict=False)
         }
-        self._scales = {name: view["scale"] for name, view in views.items()}
 
     @functools.cached_property
     def id(self) -> str:  # type: ignore[override]
-        return hashlib.sha256(self._path.read_bytes()).hexdigest()[:16]
+        return hashlib.sha256(b"".join(map(Path.read_bytes, self._files))).hexdigest()[:16]
 
     def project(self, summary: Floats, view: str) -> Floats:
         weights, offsets = self._projections[view]
@@ -50,7 +50,14 @@ class PrototypeHead(SegmentHead):
         return vector / np.float32(np.sqrt(vector @ vector) + 1e-12)
 
     def embed(self, summary: Floats, under: str) -> Floats:
-        return self.project(summary, SPEECH if under == SPEECH and SPEECH in self._projections else ROOT)
+        return self.project(summary, self._telling_view(under))
+
+    def radius(self, under: str, heard_s: float, enrolled_s: float) -> float:
+        return self._views[self._telling_view(under)].get("radius") or super().radius(under, heard_s, enrolled_s)
+
+    def _telling_view(self, under: str) -> str:
+        """A branch's own view is too small to tell apart sounds that it never met."""
+        return SPEECH if (under == SPEECH and SPEECH in self._views) or ROOT not in self._views else ROOT
 
     def scorer(self, ontology: Ontology, prototypes: Prototypes, under: str) -> Scorer | None:
         view = next((node for node in reversed(ontology.path(under)) if node in prototypes), ROOT)
@@ -58,6 +65,6 @@ class PrototypeHead(SegmentHead):
         if not any(label != under and ontology.covers(under, label) for label in known):
             return None
         hierarchy = Hierarchy(
-            ontology, known, under, distance=self._distance, scale=self._scales[view], alpha=self._alpha
+            ontology, known, under, distance=self._distance, scale=self._views[view]["scale"], alpha=self._alpha
         )
         return lambda summary: hierarchy(self.project(summary, view))

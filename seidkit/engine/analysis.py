@@ -56,7 +56,7 @@ class Analysis:
         self._step = encoder.step_frames * encoder.features.hop
         self._block = max(1, BLOCK_S * backend.sample_rate // self._step) * self._step
         self._least = self._step if eager else self._block
-        self._overhang = encoder.features.window // 2 - encoder.features.hop  # a step's last frame reaches past it
+        self._overhang = max(0, encoder.features.window // 2 - encoder.features.hop)  # of a step's last frame
         self._waiting: list[Floats] = []
         self._received = self._pushed = self._framed = self._encoded = self._told = 0
         self._samples, self._frames, self._levels = Rows(), Rows(), Rows()
@@ -80,7 +80,7 @@ class Analysis:
         frames = rows * backend.frame_head.hop_frames + lag - self._encoded
         if rows > self._told:
             count = -(-frames * self._hop // self._step) * self._step
-            self._waiting.append(np.zeros(count + self._step + abs(self._overhang), np.float32))
+            self._waiting.append(np.zeros(count + self._overhang, np.float32))
             yield from self._push(count, rows)
         if rows > self._told:
             raise ModelError(f"{backend.name} lags further behind its input than its lookahead_frames declare")
@@ -148,7 +148,7 @@ class Analysis:
 
     def scores(self, track: int, first: int, end: int) -> Floats:
         """One track's recent scores, from 0 to 1."""
-        return self._scores.between(first, end)[:, track] * np.float32(1 / ONE)
+        return np.multiply(self._scores.between(first, end)[:, track], 1 / ONE, dtype=np.float32)
 
     def evidence(self, head: SegmentHead, first: int, weights: Floats) -> Evidence:
         """Summarises the recent score rows from `first` on, each by its weight."""

@@ -4,10 +4,11 @@ import itertools
 
 from seidkit.arrays import Ints
 from seidkit.engine.analysis import Analysis
-from seidkit.engine.naming import Namer
+from seidkit.engine.naming import Namer, Naming
 from seidkit.engine.rules import Rules
 from seidkit.engine.stretch import Part, Stretch
 from seidkit.events import Event, Update
+from seidkit.ontology import ROOT
 from seidkit.postprocessing import ONE, Mark
 
 HANDOVER_S = 1.5
@@ -25,6 +26,7 @@ class Assembly:
         self._tick_samples, self._sample_rate = backend.row_samples // backend.ticks_per_row, backend.sample_rate
         self._stretches: dict[int, Stretch] = {}
         self._yielded: list[tuple[int, Stretch]] = []
+        self._bearers: dict[str, Stretch] = {}
         self._ids = itertools.count()
         self._updates: list[Update] = []
         self._heard_s = 0.0
@@ -86,10 +88,18 @@ class Assembly:
         if rest := stretch.settle(self._namer(track)):
             stretch = self._split(track, stretch, rest)
         stretch.body.end = end
+        if not (stretch.opened or yielding):
+            self._rescue(track, stretch)
         if yielding and stretch.opened:
             self._yielded.append((track, stretch))
         else:
             self._tell(track, stretch, ended=True)
+
+    def _rescue(self, track: int, stretch: Stretch) -> None:
+        """A sound that is too short to be `unknown` is still reported if it is an enrolled one."""
+        naming, rules = stretch.body.naming, self._rules
+        if rules.backend.frame_head.tracks[track] == ROOT and naming.choices[0] in rules.vocabulary.enrolled:
+            stretch.opened, stretch.body.naming = True, Naming(naming.choices[:1], naming.probabilities)
 
     def _tell(self, track: int, stretch: Stretch, *, ended: bool = False) -> None:
         event = self._event(track, stretch, ended=ended) if stretch.opened else None
@@ -103,19 +113,26 @@ class Assembly:
         if ended:
             self._updates.append(Update(stretch.id, "ended", event))
         stretch.told = event
+        if event.label in self._rules.vocabulary.enrolled:
+            self._bearers[event.label] = stretch
 
     def _event(self, track: int, stretch: Stretch, *, ended: bool) -> Event | None:
         """The event under its most specific wanted label; failing that, under the label that it was last given."""
         body, rules = stretch.body, self._rules
         start, end = self._seconds(body.start), min(self._seconds(body.end), self._heard_s)
-        choices = body.naming.choices
-        passing = [(label, stretch.peak * body.naming.probabilities[label]) for label in choices]
-        passing = [(rules.shown(label), score) for label, score in passing if score >= rules.threshold(label)]
-        for path, score in passing:
-            certain = ended or stretch.told or body.seconds >= PATIENCE_S or self._wanted_whole(track, stretch)
-            if path and certain and start < end:
-                return Event(path[-1], start, end, round(score, 4), path)
+        if start < end and (ended or stretch.told or body.seconds >= PATIENCE_S or self._wanted_whole(track, stretch)):
+            for label in body.naming.choices:
+                score = stretch.peak * body.naming.probabilities[label]
+                if score >= rules.threshold(label) and (path := rules.shown(label)) and self._free(label, stretch):
+                    return Event(path[-1], start, end, round(score, 4), path)
         return stretch.told and Event(stretch.told.label, start, end, stretch.told.score, stretch.told.path)
+
+    def _free(self, label: str, stretch: Stretch) -> bool:
+        """An enrolled sound that shows on two tracks at once is named on the first alone."""
+        bearer, body = self._bearers.get(label), stretch.body
+        if bearer is None or bearer.id == stretch.id or not bearer.told or bearer.told.label != label:
+            return True
+        return bearer not in self._stretches.values() and 2 * bearer.body.end <= body.start + body.end
 
     def _wanted_whole(self, track: int, stretch: Stretch) -> bool:
         label = self._rules.backend.frame_head.tracks[track]

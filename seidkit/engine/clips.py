@@ -13,13 +13,14 @@ from seidkit.errors import AudioError
 from seidkit.ontology import ROOT
 from seidkit.postprocessing import ONE
 
-_QUIET_WEIGHT = 0.01
+_PEAK_S = 0.1
+_QUIET_WEIGHT = 0.001
 """Lets a clip in which the model hears nothing still have a summary."""
 
 
 @attrs.frozen(eq=False)
 class Hearing:
-    """Each track's highest score over a tenth of a second or so, and a summary of the clip for each node asked for."""
+    """Each track's highest score over a tenth of a second, and a summary of the clip for each node asked for."""
 
     peaks: dict[str, float]
     evidence: dict[str, Evidence]
@@ -29,19 +30,20 @@ def hear(backend: Backend, source: Source, nodes: Iterable[str]) -> Hearing:
     """A node's summary weighs each moment by the score of the node's track, so that pauses do not dilute it."""
     analysis, tracks = Analysis(backend, source.sample_rate, eager=False), list(backend.frame_head.tracks)
     heads = {node: head for node in nodes if (head := backend.head_for(node))}
-    peaks, smoothed, evidence = np.zeros(len(tracks), np.float32), None, dict[str, Evidence]()
+    span = max(1, round(_PEAK_S / analysis.row_s))
+    peaks, recent, evidence = np.zeros(len(tracks)), np.zeros((span, len(tracks))), dict[str, Evidence]()
+    empty = True
     for scored in scored_blocks(analysis, source):
-        scores = scored.scores * np.float32(1 / ONE)
-        smoothed = np.concatenate(
-            (np.zeros((4, len(tracks)), np.float32) if smoothed is None else smoothed[-4:], scores)
-        )
-        peaks = np.maximum(peaks, sum(smoothed[lag : lag + len(scores)] for lag in range(5)).max(0) / 5)
+        scores, empty = scored.scores * np.float32(1 / ONE), False
+        recent = np.concatenate((recent[-span:], scores))
+        sums = recent.cumsum(0)
+        peaks = np.maximum(peaks, (sums[span:] - sums[:-span]).max(0) / span)
         for node, head in heads.items():
             more = analysis.evidence(head, scored.first, _weights(scores, tracks, node))
             evidence[node] = evidence[node] + more if node in evidence else more
-    if smoothed is None:
+    if empty:
         raise AudioError(f"{source.name} holds no samples")
-    return Hearing(dict(zip(tracks, peaks.tolist(), strict=True)), evidence)
+    return Hearing(dict(zip(tracks, peaks.clip(0, 1).tolist(), strict=True)), evidence)
 
 
 def scored_blocks(analysis: Analysis, source: Source) -> Iterator[Scored]:

@@ -29,7 +29,7 @@ class Naming:
 class Namer:
     def __init__(self, rules: Rules, track: str) -> None:
         self._track, self._ontology = track, rules.backend.ontology
-        self._scorer = rules.backend.scorers.get(track) if rules.shows_under(track) else None
+        self._scorer = rules.backend.scorer(track) if rules.shows_under(track) else None
         self._matcher = rules.vocabulary.matchers.get(track)
         self.head = rules.backend.head_for(track) if self._scorer or self._matcher else None
         """The head whose evidence it needs, if it needs any."""

@@ -11,6 +11,8 @@ from seidkit.postprocessing import ONE, TrackRule
 from seidkit.settings import Settings
 
 _FALLBACKS = {"thresholds": 0.5, "releases": 0.3, "gaps_s": 0.3, "min_durations_s": 0.06, "smoothing_s": 0.06}
+ENROLLED_THRESHOLD = 0.3
+"""An enrolled label's default. It is low so that the label's radius decides, whatever its parent needs."""
 
 
 class Rules:
@@ -68,6 +70,8 @@ class Rules:
                     return float(values[node])
             if name == "thresholds" and settings.threshold is not None:
                 return settings.threshold
+            if name == "thresholds" and label in self.vocabulary.enrolled:
+                return ENROLLED_THRESHOLD
         return _FALLBACKS[name]
 
     def _track_above(self, label: str) -> str:

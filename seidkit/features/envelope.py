@@ -24,5 +24,5 @@ def _variances(samples: Floats, out: Floats, length: int) -> None:
 def envelope(samples: Floats, length: int) -> Q15:
     """Returns the level of each whole tick of `length` samples, in hundredths of a dB of full scale, ignoring DC."""
     variances = np.empty(len(samples) // length, np.float32)
-    _variances(np.require(samples, np.float32, "CW"), variances, length)
+    _variances(np.require(samples, np.float32, ["C", "W"]), variances, length)
     return (1000 * np.log10(np.maximum(variances, 1e-12))).astype(np.int16)

@@ -17,11 +17,10 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+    pass
 
 
-_lanes = _Lanes()
+_lanes = _Lanes("Lanes")  # type: ignore[no-untyped-call]
 
 
 @register_model(_Lanes)

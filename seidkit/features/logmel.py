@@ -88,7 +88,7 @@ class Filterbank:
     def __call__(self, samples: Floats) -> Floats:
         """Returns every frame that lies wholly within the mono samples, as (frames, bands)."""
         out = np.empty((max(0, (len(samples) - len(self._window)) // self._hop + 1), len(self._filters)), np.float32)
-        samples = np.require(samples, np.float32, "CW")
+        samples = np.require(samples, np.float32, ["C", "W"])
         _band_energies(samples, self._window, self._hop, self._turns, self._power, self._filters, self._spans, out)
         out += self._floor
         return np.log(out, out=out)

@@ -64,14 +64,19 @@ class _Streaming(nn.Module):
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         if not self.pasts:
-            return tuple(output.squeeze(0) for output in self.network(*(x[None] for x in inputs)))
+            return self._unbatched(inputs)
         for (past, shape), piece in zip(self.pasts, inputs[-1].split(self.sizes), strict=True):
             past.memory = piece.view(shape)
-        outputs = [output.squeeze(0) for output in self.network(*(x[None] for x in inputs[:-1]))]
+        outputs = self._unbatched(inputs[:-1])
         state = torch.cat([past.memory.reshape(-1) for past, _ in self.pasts if past.memory is not None])
         for past, _ in self.pasts:
             past.memory = None
         return (*outputs, state)
+
+    def _unbatched(self, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+        """Shapes that are plain numbers keep shape arithmetic out of the graph."""
+        outputs = self.network(*(x.reshape(1, -1, int(x.shape[-1])) for x in inputs))
+        return tuple(output.reshape(-1, int(output.shape[-1])) for output in outputs)
 
 
 def export_streaming(network: nn.Module, examples: Mapping[str, Tensor], outputs: list[str], path: Path) -> None:

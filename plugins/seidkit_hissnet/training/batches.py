@@ -91,7 +91,7 @@ class Batches:
         """`pooling` weighs all the batch's top vectors for each stretch; the episode's stretches come first."""
         per_chunk = CHUNK_FRAMES // STEP_FRAMES
         per_scene = CHUNKS_PER_SCENE * per_chunk
-        spans = [(len(scenes) * per_scene + index * per_chunk, np.ones(per_chunk)) for index in range(len(ways))]
+        spans = [(len(scenes) * per_scene + index * per_chunk, np.ones(per_chunk, "f")) for index in range(len(ways))]
         names, alone = list(ways), [True] * len(ways)
         for index, scene in enumerate(scenes):
             for sound in scene.sounds:

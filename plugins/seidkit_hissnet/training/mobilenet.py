@@ -28,6 +28,7 @@ class InvertedResidual(nn.Module):
         self.expand = nn.Identity() if first else unit(inputs, hidden)
         self.depthwise = unit(hidden, hidden, kernel_size=3, stride=stride, padding=(0, 1), groups=hidden)
         self.project = unit(hidden, outputs, linear=True)
+        self.stride = stride
         self.residual = inputs == outputs and stride == (1, 1) and not first
 
     def forward(self, x: Tensor) -> Tensor:
@@ -58,15 +59,11 @@ class CausalMobileNet(nn.Module):
 
     def forward(self, frames: Tensor) -> list[Tensor]:
         x = self.stem(self.past(frames[:, None] * 0.25 + 2.25))  # about zero mean and unit deviation
-        if not torch.jit.is_tracing():
+        if self.training:
             x = x.contiguous(memory_format=torch.channels_last)
         maps = []
         for index, stage in enumerate(self.stages):
             x = stage(x)
             maps += [x] * (index in TAPPED_STAGES)
-        maps.append(
-            self.top(x.permute(0, 2, 3, 1).reshape(x.shape[0], -1, 1, self.top[0].in_channels).permute(0, 3, 1, 2))
-        )
-        return [
-            x.permute(0, 2, 3, 1).reshape(x.shape[0], -1, width) for x, width in zip(maps, self.channels, strict=True)
-        ]
+        maps.append(self.top(x.permute(0, 2, 3, 1).reshape(len(x), -1, 1, self.top[0].in_channels).permute(0, 3, 1, 2)))
+        return [x.permute(0, 2, 3, 1).reshape(len(x), -1, width) for x, width in zip(maps, self.channels, strict=True)]

@@ -64,7 +64,7 @@ def tracks_of(tree: Ontology) -> list[str]:
 
 
 def views_of(tree: Ontology, shape: Shape) -> dict[str, int]:
-    """The size of each node's view: one of everything, one of voices, and one for each track that has leaves to name."""
+    """The size of each node's view: one of everything, one of voices, and one for each track with leaves to name."""
     branches = [label for label in tree.labels if tree.level(label) == 2 and len(tree.leaves(label)) > 1]
     return (
         {ROOT: shape.embedding}

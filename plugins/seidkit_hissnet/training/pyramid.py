@@ -42,4 +42,4 @@ class TimingPyramid(nn.Module):
 
 def _interleave(x: Tensor, factor: int) -> Tensor:
     """Trades channels for rows, so that each finer row has weights of its own."""
-    return x.transpose(1, 2).reshape(x.shape[0], -1, x.shape[1] // factor).transpose(1, 2)
+    return x.transpose(1, 2).reshape(len(x), -1, int(x.shape[1]) // factor).transpose(1, 2)

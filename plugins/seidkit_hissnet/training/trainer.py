@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-import attrs
 import numpy as np
 
 from seidkit.arrays import Floats
@@ -30,7 +29,7 @@ IMAGENET = "imagenet"
 
 
 def train(recipe: Recipe) -> None:
-    options, start = recipe.options(Options), _start_folder(recipe)
+    options, start = recipe.options(Options), start_folder(recipe)
     manifest = Manifest.load(start / MANIFEST) if start else None
     shape = _shape(options, manifest)
     material = gather(recipe.data, FEATURES.sample_rate, known=load_ontology(start / "labels.csv") if start else None)
@@ -64,7 +63,7 @@ def _named_shares(prototypes: Mapping[str, Floats], held_back: Mapping[str, Floa
     return {label: float(np.mean([labels[index] == label for index in found])) for label, found in nearest.items()}
 
 
-def _start_folder(recipe: Recipe) -> Path | None:
+def start_folder(recipe: Recipe) -> Path | None:
     if recipe.freeze_encoder and recipe.start in (None, IMAGENET):
         raise TrainingError('freeze_encoder needs a trained encoder; add start = "hissnet" to the recipe')
     if recipe.start is None or recipe.start == IMAGENET:
@@ -86,6 +85,4 @@ def _settings(recipe: Recipe, start: Path, tree: Ontology) -> Settings:
     """The recipe's own, or those of the model that it starts from, for the labels that remain."""
     if recipe.settings:
         return Settings.load(recipe.settings)
-    table = attrs.asdict(Settings.load(start / "settings.toml"))
-    kept = {*tree.labels, UNKNOWN}
-    return Settings(**{k: {n: x for n, x in v.items() if n in kept} for k, v in table.items() if isinstance(v, dict)})
+    return Settings.load(start / "settings.toml").restricted({*tree.labels, UNKNOWN})

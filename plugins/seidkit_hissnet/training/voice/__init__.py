@@ -1,0 +1,1 @@
+"""Trains the voice head, and adds it to a `hissnet` model."""

@@ -1,0 +1,96 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seidkit.errors import TrainingError
+from seidkit.features import envelope
+from seidkit.ontology import Tree
+from seidkit.training.activity import activity
+from seidkit.training.corpus import Clip, split
+from seidkit.training.material import gather
+from seidkit.training.recipe import Data, Recipe
+from seidkit.training.scenes import LAYOUTS, Scene, mix_scene
+
+
+@pytest.fixture
+def sources(corpus):
+    return gather(Data(corpora=(corpus / "sounds", corpus / "voices.csv"), synthesised={"chime": 1}), 16_000).training
+
+
+@given(share=st.floats(0.1, 0.5))
+def test_a_split_keeps_groups_and_speakers_whole_and_thin_labels_in_training(share):
+    clips = [Clip(Path(), "dog", f"g{n % 60}") for n in range(200)] + [Clip(Path(), "rare", f"r{n}") for n in range(7)]
+    clips += [Clip(Path(), "speech", f"s{n}", speaker=f"p{n % 60}") for n in range(200)]
+    training, validation = split(clips, share)
+    assert {clip.label for clip in validation} == {"dog", "speech"}
+    assert not {c.speaker or c.group for c in training} & {c.speaker or c.group for c in validation}
+
+
+def test_a_label_keeps_its_known_place_and_a_new_one_stands_at_the_top(corpus):
+    known = Tree({"machine": None, "whirr": "machine", "unused": "machine"})
+    assert gather(Data(corpora=(corpus / "sounds",)), 16_000, known=known).tree == Tree(
+        {"machine": None, "whirr": "machine", "rattle": None}
+    )
+
+
+def test_activity_is_where_a_sound_is_near_its_loudest():
+    samples = np.random.default_rng(0).normal(0, 1, 48_000) * np.repeat(
+        [1e-4, 1, 0.05, 1e-4], [8000, 16_000, 8000, 16_000]
+    )
+    sure, possible, amplitude = activity(samples.astype(np.float32), 16_000, "")
+    assert (np.flatnonzero(sure)[[0, -1]].tolist(), np.flatnonzero(possible)[[0, -1]].tolist()) == (
+        [100, 299],
+        [100, 399],
+    )
+    assert amplitude == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("onset_s", [-0.5, 0.35, 2.5])
+def test_a_placed_sounds_labels_lie_exactly_on_its_samples(sources, onset_s):
+    scene = Scene.empty(3, 16_000)
+    scene.place(sources.draw(np.random.default_rng(0), "whirr", 5), onset_s)
+    np.testing.assert_array_equal(scene.sounds[0].sure, envelope(scene.samples, 80) > -2000)
+    assert scene.sounds[0].sure.argmax() == max(0, onset_s * 200)
+
+
+@pytest.mark.parametrize("layout", sorted(LAYOUTS.keys() - {"music"}))
+def test_scenes_are_seeded_and_within_full_scale(sources, layout):
+    first, again, other = (mix_scene(np.random.default_rng(seed), sources, 4, {layout: 1}) for seed in (1, 1, 2))
+    assert np.array_equal(first.samples, again.samples)
+    assert not np.array_equal(first.samples, other.samples)
+    assert 0 < np.abs(first.samples).max() <= 1
+    assert bool(first.sounds) == (layout != "calm")
+
+
+@pytest.mark.parametrize(
+    ("manifest", "message"),
+    [
+        ("file,class\n", "columns path and label"),
+        ("path,label\n", "no clips"),
+        ("path,label,start\n0.flac,a,0\n0.flac,a,soon", "line 3"),
+        ("path,label,start,end\n0.flac,a,2,1", "line 2: .* start before its end"),
+        ("path,label,start\n0.flac,a,99", "no audio from 99"),
+        ("path,label\ngone.wav,a", "gone.wav is not a file"),
+        ("path,label,speaker\n0.flac,dog,rex", "not under 'speech'"),
+    ],
+)
+def test_a_bad_manifest_names_its_fault(corpus, manifest, message):
+    (corpus / "bad.csv").write_text(manifest)
+    with pytest.raises(TrainingError, match=message):
+        gather(Data(corpora=(corpus / "bad.csv",)), 16_000)
+
+
+def test_a_misspelt_key_of_a_recipe_gets_a_suggestion(tmp_path):
+    (tmp_path / "r.toml").write_text('output = "out"\n[data]\ncorpra = "x"')
+    with pytest.raises(TrainingError, match="no key 'data.corpra'; did you mean 'corpora'"):
+        Recipe.load(tmp_path / "r.toml")
+
+
+def test_the_voice_recipe_starts_from_the_output_of_the_main_one():
+    main, voice = (
+        Recipe.load(Path(__file__).parents[2] / f"recipes/{name}.toml") for name in ("hissnet", "hissnet-voice")
+    )
+    assert voice.folder / voice.start == main.output

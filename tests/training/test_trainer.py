@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+import soundfile
+import torch
+from click.testing import CliRunner
+
+import seidkit
+from seidkit.cli import main
+from seidkit.engine.analysis import Analysis
+from seidkit.errors import TrainingError
+from seidkit.features import log_mel
+from seidkit.folder import Manifest
+from seidkit.postprocessing import ONE
+from seidkit.training import loop, train
+from seidkit.training.streaming import link
+from seidkit_hissnet import MODEL
+from seidkit_hissnet.training.export import export_parts, restore
+from seidkit_hissnet.training.learner import Learner
+from seidkit_hissnet.training.options import FEATURES, Options, Shape
+from seidkit_hissnet.training.voice.network import VoiceLearner, VoiceNetwork
+from seidkit_hissnet.voices import moments
+
+SMALL = "scenes = 2\nways = 3\nshots = 1\nprototype_examples = 8\n"
+TINY = "shape = { hidden = [[16], [16], [16], [16], [16], [16], [16]], top = 16, pyramid = 16 }"
+
+
+def recipe(folder, corpora, top, model=SMALL, more=""):
+    folder.mkdir(exist_ok=True)
+    paths = [path.as_posix() for path in corpora]
+    (folder / "r.toml").write_text(
+        f'output = "out"\nworkers = 0\n{top}\n[data]\ncorpora = {paths}\n[model]\n{model}\n{more}'
+    )
+    return folder / "r.toml"
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    torch.set_num_threads(1)
+    tree = seidkit.Detector().backend.ontology
+    learner = Learner(tree, Shape(), Options(), 0, None).eval()
+    restore(learner, tree, MODEL, Manifest.load(MODEL / "model.json"))
+    return learner
+
+
+def test_the_streamed_onnx_model_agrees_with_the_torch_one(shipped, sample):
+    with torch.no_grad():
+        expected = shipped.pyramid(*shipped.encoder(torch.from_numpy(log_mel(sample, FEATURES)[None, :800])))[0][0, 8:]
+    analysis = Analysis(seidkit.Detector().backend, 16_000, eager=True)
+    scores = np.concatenate([scored.scores for chunk in np.array_split(sample, 50) for scored in analysis.feed(chunk)])
+    np.testing.assert_allclose(scores[: len(expected)] / ONE, expected.sigmoid(), atol=2e-4)
+
+
+def test_exporting_a_restored_model_changes_no_weight(shipped, tmp_path):
+    tree = seidkit.Detector().backend.ontology
+    manifest = export_parts(shipped, tree, Shape(), dict.fromkeys(shipped.sizes, 1), tmp_path)
+    again = Learner(tree, Shape(), Options(), 0, None)
+    restore(again, tree, tmp_path, manifest)
+    for part in ("encoder", "pyramid", "views"):
+        torch.testing.assert_close(getattr(again, part).state_dict(), getattr(shipped, part).state_dict())
+
+
+@torch.no_grad()
+def test_linked_chunks_are_heard_as_one_recording_and_unlinked_ones_afresh(shipped, sample):
+    frames = torch.from_numpy(log_mel(sample, FEATURES)[:288]).view(3, 96, -1)
+    with link(shipped.encoder, torch.tensor([0.0, 1, 0])):
+        top = shipped.encoder(frames)[-1]
+    torch.testing.assert_close(
+        top[:2].flatten(0, 1), shipped.encoder(frames[:2].flatten(0, 1)[None])[-1][0], atol=1e-3, rtol=0
+    )
+    torch.testing.assert_close(top[2], shipped.encoder(frames[2:])[-1][0], atol=1e-3, rtol=0)
+
+
+def test_a_folder_for_each_label_teaches_a_frozen_encoder_new_sounds(corpus, tmp_path, sample):
+    path = recipe(
+        tmp_path, [corpus / "sounds"], 'start = "hissnet"\nfreeze_encoder = true\nsteps = 60\nlearning_rate = 0.01'
+    )
+    result = CliRunner().invoke(main, ["train", str(path)])
+    assert (result.exit_code, result.stdout) == (0, f"{tmp_path / 'out'}\n")
+    detector = seidkit.Detector(tmp_path / "out")
+    clips = [soundfile.read(corpus / "sounds" / label / "0.wav")[0] for label in ("whirr", "rattle")]
+    events = detector.detect(np.concatenate(clips), 16_000)
+    assert [(event.label, event.start) for event in events] == [
+        ("whirr", pytest.approx(0.5, abs=0.1)),
+        ("rattle", pytest.approx(2.5, abs=0.1)),
+    ]
+    frames, encoders = log_mel(sample, FEATURES)[:160], (detector.backend.encoder, seidkit.Detector().backend.encoder)
+    np.testing.assert_array_equal(*(encoder.encode(frames, encoder.start())[0]["160ms"] for encoder in encoders))
+
+
+def test_a_stopped_run_resumes_to_the_very_same_weights(corpus, tmp_path, monkeypatch):
+    corpora = [corpus / "sounds", corpus / "voices.csv"]
+    whole, stopped = (recipe(tmp_path / name, corpora, "steps = 4", SMALL + TINY) for name in "ab")
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "_REPORT_S", 0)
+        patch.setattr(loop, "_report", lambda history, step, *_: 1 / (2 - step))
+        with pytest.raises(ZeroDivisionError):
+            train(stopped)
+    assert torch.load(tmp_path / "b/out/checkpoint.pt")["step"] == 2
+    first, second = (torch.load(train(path) / "checkpoint.pt")["network"] for path in (whole, stopped))
+    torch.testing.assert_close(first, second, atol=0, rtol=0)
+    with pytest.raises(TrainingError, match="another recipe"):
+        train(recipe(tmp_path / "a", corpora, "steps = 4\nseed = 1", SMALL + TINY))
+
+
+def test_a_voice_head_is_added_to_a_model_and_agrees_with_torch(corpus, tmp_path, sample):
+    top = 'architecture = "hissnet-voice"\nstart = "hissnet"\nsteps = 3'
+    folder = train(recipe(tmp_path, [corpus / "voices.csv"], top, "width = 32\ntop = 32\nsize = 8\nexamples = 8"))
+    detector, learner = seidkit.Detector(folder), VoiceLearner(VoiceNetwork(64, 32, 32), 8, 12, 0).eval()
+    assert detector.embed(sample, 16_000, under="speech").shape == (8,)
+    assert detector.detect(sample, 16_000) == seidkit.detect(sample, 16_000)
+    learner.load_state_dict(torch.load(folder / "checkpoint.pt")["network"])
+    frames, head = log_mel(sample, FEATURES)[50:242], detector.backend.segment_heads["speech"]
+    expected = learner.moments(torch.from_numpy(frames).view(1, 2, 96, -1)).detach()[0]
+    np.testing.assert_allclose(moments(head.summarise(frames, np.ones(192, "f"))), expected, atol=2e-3)
+
+
+@pytest.mark.slow
+def test_distilling_from_imagenet_weights_lowers_the_teachers_losses(shared, corpus, tmp_path, monkeypatch):
+    histories = []
+    monkeypatch.setattr(loop, "_report", lambda history, *_: histories.append(history["embedding"]))
+    teacher = f"[teacher]\nmodel = '{shared}/yamnet/yamnet.onnx'\nfront_end = '{shared}/yamnet/front_end.npz'"
+    train(recipe(tmp_path, [corpus / "sounds"], 'start = "imagenet"\nsteps = 30\nlearning_rate = 0.003', more=teacher))
+    assert np.mean(histories[-1][-5:]) < 0.6 * histories[0][0]
+
+
+@pytest.mark.parametrize(
+    ("top", "model", "message"),
+    [
+        ("freeze_encoder = true", "", 'start = "hissnet"'),
+        ('start = "hissnet"', TINY, "model.shape differs"),
+        ("", "alfa = 1", "did you mean 'alpha'"),
+        ('device = "abacus"', "", "cannot use the device"),
+    ],
+)
+def test_a_recipe_that_cannot_work_says_why(corpus, tmp_path, top, model, message):
+    with pytest.raises(TrainingError, match=message):
+        train(recipe(tmp_path, [corpus / "sounds"], top, model))
