@@ -20,7 +20,7 @@ def test_a_model_folder_loads_by_path(folder, sample_path):
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
     (folder / "model.json").write_text(json.dumps({"format": 2, "anything": "else"}))
-    with pytest.raises(ModelError, match="format 2 .* upgrade seidkit"):
+    with pytest.raises(ModelError, match=r"format 2 .* upgrade seidkit"):
         seidkit.Detector(folder)
 
 

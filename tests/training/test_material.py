@@ -85,7 +85,7 @@ def test_a_bad_manifest_names_its_fault(corpus, manifest, message):
 
 def test_a_misspelt_key_of_a_recipe_gets_a_suggestion(tmp_path):
     (tmp_path / "r.toml").write_text('output = "out"\n[data]\ncorpra = "x"')
-    with pytest.raises(TrainingError, match="no key 'data.corpra'; did you mean 'corpora'"):
+    with pytest.raises(TrainingError, match=r"no key 'data.corpra'; did you mean 'corpora'"):
         Recipe.load(tmp_path / "r.toml")
 
 
