@@ -9,6 +9,7 @@ import click
 
 from seidkit.cli.bar import Bar
 from seidkit.cli.detector_options import detector_options, files_read, make_detector
+from seidkit.cli.lifetime import starting
 from seidkit.errors import AnnotationError, OutputError
 
 if TYPE_CHECKING:
@@ -44,13 +45,15 @@ def command(
     **options: Any,
 ) -> None:
     """Find and name the sounds in audio or video files, and in folders of them."""
-    from seidkit.batch import Batch, Outputs
-    from seidkit.batch.plan import is_folder
+    with starting():
+        from seidkit.batch import Batch, Outputs
+        from seidkit.batch.plan import is_folder
 
+        detector = make_detector(**options)
     folder, file = (output, None) if output and is_folder(output) else (None, None if output == "-" else output)
     if skip_existing and not folder:
         raise click.UsageError("--skip-existing needs a file for each recording; give -o FOLDER/")
-    style, detector = _style(style, file, folder), make_detector(**options)
+    style = _style(style, file, folder)
     try:
         outputs = Outputs(events=folder, format=style, plots=plot, scores=scores, clips=clips)
         batch = Batch(detector, paths, outputs, explain=explain, skip_existing=skip_existing)

@@ -5,15 +5,17 @@ from typing import Any
 import click
 
 from seidkit.cli.detector_options import detector_options, make_detector
+from seidkit.cli.lifetime import starting
 
 
 @click.command("labels")
 @detector_options("backend", "store", "settings")
 def command(**options: Any) -> None:
     """Show the tree of labels, with the score that each needs."""
-    from seidkit.output import open_output
-    from seidkit.views.tree import tree_lines
+    with starting():
+        from seidkit.output import open_output
+        from seidkit.views.tree import tree_lines
 
-    lines = tree_lines(make_detector(**options))
+        lines = tree_lines(make_detector(**options))
     with open_output(None) as stream:
         print(*lines, sep="\n", file=stream)

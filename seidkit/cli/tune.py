@@ -9,6 +9,7 @@ import click
 from seidkit.cli.bar import Bar
 from seidkit.cli.detector_options import detector_options, files_read, make_detector
 from seidkit.cli.evaluate import map_option
+from seidkit.cli.lifetime import starting
 
 if TYPE_CHECKING:
     from seidkit.tuning import Tuning
@@ -42,13 +43,15 @@ def command(
     **options: Any,
 ) -> None:
     """Pick each label's threshold. REFERENCE is a label file, or a folder of them, that describes AUDIO."""
-    from seidkit import formats, metrics
-    from seidkit.audio import find_audio
-    from seidkit.batch.plan import refuse_clashes
-    from seidkit.events import printable
-    from seidkit.output import open_output
-    from seidkit.tuning import Metric, tune
+    with starting():
+        from seidkit import formats, metrics
+        from seidkit.audio import find_audio
+        from seidkit.batch.plan import refuse_clashes
+        from seidkit.events import printable
+        from seidkit.output import open_output
+        from seidkit.tuning import Metric, tune
 
+        detector = make_detector(**options)
     inputs = [*formats.label_files(reference, format=reference_format), *find_audio(paths)]
     refuse_clashes([output], [*inputs, *files_read(**options)])
     labels = formats.read(reference, format=reference_format, encoding=reference_encoding)
@@ -58,7 +61,7 @@ def command(
         "intersection": metrics.intersection_scores,
     }
     with Bar("Tuning") as bar:
-        tuning = tune(make_detector(**options), labels, paths, metric=measures[metric], renames=renames, progress=bar)
+        tuning = tune(detector, labels, paths, metric=measures[metric], renames=renames, progress=bar)
     for remark in [*(f"Error: {error}" for error in tuning.errors), *tuning.notes]:
         click.echo(printable(remark), err=True)
     tuning.settings.save(output)

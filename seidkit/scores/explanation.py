@@ -125,13 +125,18 @@ class Explainer:
         track, opening = self._track or "any sound", self._timing.threshold / ONE
         if moment.score < _NOTHING:
             return "nothing sounded like it; if you can hear it, teach it with `seidkit enroll`"
-        if not helped and (moment.reported or moment.score <= SURE * moment.track_score):
+        if not helped and (any(map(self._is_rival, moment.reported)) or moment.score <= SURE * moment.track_score):
             return "another name fitted better, and no lower threshold changes that; teach it with `seidkit enroll`"
         if moment.score < self._rules.threshold(self._label):
             return "that is below its threshold"
         if moment.track_score < opening:
             return f"it is timed as {track}, which scored {moment.track_score:.2f} there and needs {opening:.2f}"
         return "that passes its threshold, but too briefly for an event"
+
+    def _is_rival(self, other: str) -> bool:
+        """A label above this one only stands in for it, and one of another branch can sound at the same time."""
+        path = self._rules.path(self._label)
+        return other not in path and self._rules.path(other)[0] == path[0]
 
 
 def _smoothed(scores: Floats, rows: int) -> Floats:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TextIO
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from seidkit.errors import AnnotationError
 from seidkit.formats import MAX_SECONDS, label_files
 from seidkit.formats.cells import guard, unguard
-from seidkit.formats.fields import at_line, find_fields
+from seidkit.formats.fields import at_line, find_fields, is_number
 from seidkit.output import open_output
 from seidkit.scores.frames import FrameScores
 
@@ -69,9 +70,9 @@ def _lines(file: TextIO) -> Iterator[str]:
     yield from lines
 
 
-def _require(kept: Iterable[bool], rule: str) -> None:
-    if len(broken := np.flatnonzero(np.logical_not(kept))):  # type: ignore[call-overload]
-        raise at_line(broken[0] + 2, rule)
+def _require(kept: ArrayLike, rule: str) -> None:
+    if len(broken := np.flatnonzero(np.logical_not(kept))):
+        raise at_line(int(broken[0]) + 2, rule)
 
 
 def _labels(header: list[str]) -> tuple[str, ...]:
@@ -85,8 +86,9 @@ def are_score_files(path: AnyPath) -> bool:
     if first.suffix != SUFFIX or not (first.is_file() and os.access(first, os.R_OK)):
         return False
     with first.open(encoding="utf-8-sig", errors="replace") as file:
-        labels = _labels(file.readline(1 << 20).split("\t"))
-    return bool(labels) and not {"label", "file"} & find_fields(labels).keys()
+        header, row = (file.readline(1 << 20).strip().split("\t") for _ in range(2))
+    labels = _labels(header)
+    return bool(labels) and "label" not in find_fields(labels) and all(map(is_number, filter(None, row)))
 
 
 class ScoreFiles(Mapping[str, FrameScores]):

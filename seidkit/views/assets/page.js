@@ -27,6 +27,7 @@ function openRecording(recording) {
   if (recording === timeline.recording) return;
   const text = atob(recording.element.querySelector(".sound").textContent), bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  sound.onloadedmetadata = null;
   URL.revokeObjectURL(sound.src);
   sound.src = URL.createObjectURL(new Blob([bytes], { type: "audio/mpeg" }));
   document.title = byId("name").textContent = recording.name;
@@ -37,6 +38,8 @@ function openRecording(recording) {
 }
 
 function play(from, to = Infinity) {
+  sound.onloadedmetadata = sound.readyState ? null : () => play(from, to); // or it would begin at the very start
+  if (!sound.readyState) return;
   stopAt = to;
   sound.currentTime = from + LOOK.lead;
   sound.play().catch(() => {}); // another click came before it started

@@ -1,0 +1,28 @@
+"""The start and end of a command's process."""
+
+import atexit
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def starting() -> Iterator[None]:
+    """What imports create lives as long as the process, so searching it for garbage, then and at exit, is wasted."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(_end)
+
+
+def _end() -> None:
+    gc.freeze()
+    try:
+        sys.stdout.flush()
+    except OSError:  # already reported; Python would report it again and exit with 120
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
