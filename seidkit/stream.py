@@ -163,6 +163,6 @@ def _warm_up(rules: Rules) -> None:
     """Runs a backend once over a little noise, so that no kernel is left to compile during a `feed`."""
     if (backend := rules.backend) not in _warm:
         run = Run(lambda: rules, backend.sample_rate, eager=True)
-        run.feed(np.sin(np.arange(backend.sample_rate // 2, dtype=np.float32) ** 2) / 8)
+        run.feed((np.sin(np.arange(backend.sample_rate // 2) ** 2) / 8).astype(np.float32))
         run.flush()
         _warm.add(backend)

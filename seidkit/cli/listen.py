@@ -1,6 +1,7 @@
 """`seidkit listen`: events as they happen, from a microphone or from PCM on standard input."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -87,7 +88,7 @@ def _requests(control: str) -> IO[bytes]:
     """A named pipe is opened for writing too, so that it does not end when one writer leaves."""
     try:
         if control.isdecimal():
-            return open(int(control), "rb", buffering=0)
+            return os.fdopen(int(control), "rb", 0)
         return sys.stdin.buffer if control == "-" else Path(control).open("r+b" if Path(control).is_fifo() else "rb", 0)
     except OSError as error:
         raise click.BadParameter(f"{control}: {error.strerror}", param_hint="--control") from error

@@ -18,7 +18,7 @@ from seidkit.events import Update
 from seidkit.live.commands import answer
 from seidkit.live.inbox import Chunk, End, Inbox, Input, Request
 from seidkit.live.pipes import deliver_requests
-from seidkit.passthrough import PassThrough, Policy
+from seidkit.passthrough import Decision, PassThrough, Policy
 
 Message = dict[str, Any]
 """It has a `kind`, and a `time` on the stream's clock that is the `wall_time` on the computer's."""
@@ -52,8 +52,13 @@ class Session:
 
     @contextmanager
     def stopping_on_signals(self) -> Iterator[None]:
-        """Lets Ctrl-C and SIGTERM stop the session cleanly. It is for the main thread."""
-        former = {number: signal.signal(number, lambda *_: self.stop()) for number in (signal.SIGINT, signal.SIGTERM)}
+        """Lets Ctrl-C and SIGTERM stop the session cleanly, and a second one end the process. For the main thread."""
+
+        def stop(number: int, _frame: object) -> None:
+            signal.signal(number, signal.SIG_DFL)  # the session may be stuck behind a reader that reads nothing
+            self.stop()
+
+        former = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
             yield
         finally:
@@ -101,6 +106,7 @@ class Session:
 
     def _end(self, end: End) -> Iterator[Message]:
         yield from self._news(self.stream.flush())
+        yield from self._decided(self.pass_through.flush())
         yield self._message("stopped", reason=end.reason, failed=end.failed)
         if end.failed:
             raise StreamError(end.reason)
@@ -111,7 +117,10 @@ class Session:
             fields = {"id": update.id, "class": event.label, "start": round(event.start, 3), "end": round(event.end, 3)}
             walls = {"wall_start": self._wall(event.start), "wall_end": self._wall(event.end)}
             yield self._message(update.kind, **fields, score=event.score, path=list(event.path), **walls)
-        for decision in self.pass_through.take(updates):
+        yield from self._decided(self.pass_through.take(updates))
+
+    def _decided(self, decisions: list[Decision]) -> Iterator[Message]:
+        for decision in decisions:
             yield self._message("pass_through", **attrs.asdict(decision, filter=attrs.filters.exclude("time")))
 
     def _message(self, kind: str, **fields: Any) -> Message:

@@ -33,7 +33,7 @@ def show(messages: Iterable["Message"], console: Console | None = None) -> None:
 
 
 def _line(message: "Message") -> str | None:
-    clock = message.get("wall_start", message["wall_time"])[11:19]
+    clock = message["wall_start" if message["kind"] == "ended" else "wall_time"][11:19]
     match message["kind"]:
         case "ready":
             return f"{clock}  listening to {message['input']} at {message['sample_rate']} Hz; Ctrl-C stops"

@@ -40,7 +40,7 @@ class Decision:
 @attrs.define
 class _Watch:
     event: Event
-    verdict: Verdict = Verdict(0.0)
+    verdict: Verdict = attrs.Factory(Verdict)
     next_look: float = 0.0
     passed: bool = False
     dismissed: bool = False
@@ -68,6 +68,12 @@ class PassThrough:
                 self._weigh(id, watch)
             self._consider(id, watch, now - watch.event.start)
         return self._decide(now)
+
+    def flush(self) -> list[Decision]:
+        """Closes pass-through at the end of the stream, where no hold could run out."""
+        for id in list(self._holds):
+            self._release(id, "the stream ended")
+        return self._decide(self._stream.time)
 
     def react(self, reaction: Reaction, event_id: int | None = None) -> Impression | None:
         """Learns from a reaction to a recent event; by default, the likeliest. Returns the impression that it changed.

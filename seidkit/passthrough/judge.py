@@ -25,7 +25,7 @@ ALARMING = 0.5
 
 @attrs.frozen
 class Verdict:
-    importance: float
+    importance: float = 0.0
     regard: int = 0
     """The reactions that moved the importance, if any did."""
     emergency: bool = False
@@ -42,8 +42,8 @@ class Judge:
         """The event's audio is embedded only when reactions could move its importance."""
         label, emergency, regard = self._enrolled(event), emergency or EMERGENCY in event.path, 0
         if label and label.own_voice:
-            return Verdict(0.0, own_voice=True)
-        impressions, name = self._store.impressions(), label and label.name
+            return Verdict(own_voice=True)
+        impressions, name = self._store.impressions(), label.name if label else None
         marked = [one for one in impressions if abs(one.regard) > 1 and one.label == name]
         if any(node_of(one.path) == node_of(event.path) for one in marked) and (heard := self._heard(id, event)):
             emergency |= _alarming(heard[1])

@@ -38,7 +38,7 @@ class Policy:
     hold_s: how long pass-through stays open after the last such event.
     """
 
-    importance: Mapping[str, float] = attrs.field(factory=dict, converter=dict[str, float])
+    importance: Mapping[str, float] = attrs.Factory(dict)
     default: float = 0.2
     enrolled_bonus: float = 0.3
     feedback_step: float = 0.15

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import cast
 
 import attrs
 import numpy as np
 
 from seidkit.arrays import Floats
-from seidkit.audio import Audio, Resampler, open_audio
+from seidkit.audio import Audio, Resampler, Source, open_audio
 from seidkit.backend import Backend
 from seidkit.errors import EnrolmentError
 from seidkit.events import UNKNOWN, Event
@@ -60,18 +61,20 @@ class Recording:
 def read_recordings(
     clips: Audio | Iterable[Audio], sample_rate: int | None, *, to_rate: int, channel: int | None
 ) -> Iterator[Recording]:
-    several = isinstance(clips, Iterable) and not (
-        isinstance(clips, str | bytes | np.ndarray) or hasattr(clips, "read")
-    )
-    for number, clip in enumerate(clips if several else [clips], 1):  # type: ignore[arg-type]
+    one = isinstance(clips, str | bytes | np.ndarray) or hasattr(clips, "read") or not isinstance(clips, Iterable)
+    for number, clip in enumerate(cast(Iterable[Audio], [clips] if one else clips), 1):
         with open_audio(clip, sample_rate, channel=channel) as source:
             name = f"clip {number}" if isinstance(clip, np.ndarray) else source.name
-            resampler, parts, count = Resampler(source.sample_rate, to_rate), [], 0
-            for block in source.blocks():
-                parts.append(resampler.feed(block))
-                if (count := count + len(block)) > MAX_RECORDING_S * source.sample_rate:
-                    raise EnrolmentError(f"{name} is over {MAX_RECORDING_S // 60} minutes long; cut out the sound")
-        yield Recording(name, np.concatenate([*parts, resampler.flush()]))
+            yield Recording(name, np.concatenate(list(_resampled(source, name, to_rate))))
+
+
+def _resampled(source: Source, name: str, to_rate: int) -> Iterator[Floats]:
+    resampler, count = Resampler(source.sample_rate, to_rate), 0
+    for block in source.blocks():
+        if (count := count + len(block)) > MAX_RECORDING_S * source.sample_rate:
+            raise EnrolmentError(f"{name} is over {MAX_RECORDING_S // 60} minutes long; cut out the sound")
+        yield resampler.feed(block)
+    yield resampler.flush()
 
 
 def propose_parent(events: Sequence[Event]) -> str:

@@ -23,8 +23,9 @@ MAX_WIDENING = 0.3
 
 Three plays of one doorbell ask for that doorbell alone, and five different kettles ask for any kettle.
 """
-LEAST_VOICE_S = 0.4
-"""Less speech than this names nobody."""
+LEAST_HEARD_S = 0.4
+LEAST_HEARD_SHARE = 0.25
+"""A name needs this much sound, or this share of the label's usual example if that is less."""
 _UNSURE = 0.49
 
 
@@ -36,13 +37,18 @@ class Prototype:
     vector: Floats
     seconds: float
     spread: float = 0.0
+    examples: int = 1
 
     @classmethod
     def of(cls, label: str, vectors: Sequence[Floats], seconds: Sequence[float]) -> "Prototype":
         if len(vectors) == 1:
             return cls(label, unit(vectors[0]), seconds[0])
         spread = float(distances_to_the_rest(vectors, seconds).mean())
-        return cls(label, unit(_weighted(vectors, seconds).sum(0)), sum(seconds), spread)
+        return cls(label, unit(_weighted(vectors, seconds).sum(0)), sum(seconds), spread, len(vectors))
+
+    def ceiling(self, heard_s: float) -> float:
+        """The highest score for so little sound: the first instant of one sound is much like that of another."""
+        return 1.0 if heard_s >= min(LEAST_HEARD_S, LEAST_HEARD_SHARE * self.seconds / self.examples) else _UNSURE
 
 
 def distances_to_the_rest(vectors: Sequence[Floats], seconds: Sequence[float]) -> Floats:
@@ -69,12 +75,11 @@ class PrototypeMatcher:
 
     def scores(self, vector: Floats, heard_s: float) -> dict[str, float]:
         """Scores the nearest labels from 0 to 1. Only one whose radius holds the vector reaches 0.5."""
-        near = [(one.label, distance, self._radius(one, heard_s)) for one, distance in self._nearest(vector)]
+        near = [(one, distance, self._radius(one, heard_s)) for one, distance in self._nearest(vector)]
         best = min((distance for _, distance, radius in near if distance <= radius), default=math.inf)
-        limit = _UNSURE if self._node == SPEECH and heard_s < LEAST_VOICE_S else 1.0
         return {
-            label: min(limit, _fit(distance, radius) * math.exp(min(0, best - distance) / RIVALRY))
-            for label, distance, radius in near
+            one.label: min(one.ceiling(heard_s), _fit(distance, radius) * math.exp(min(0, best - distance) / RIVALRY))
+            for one, distance, radius in near
         }
 
     def best(self, vector: Floats, heard_s: float) -> str | None:

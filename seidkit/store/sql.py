@@ -131,7 +131,9 @@ def _impressions(db: sqlite3.Connection) -> list[Impression]:
     names = list(attrs.fields_dict(Impression))
     rows = db.execute(f"SELECT {', '.join(names)} FROM impressions ORDER BY rowid")
     tables = [dict(zip(names, row, strict=True)) for row in rows]
-    return [Impression(**row | {"vector": _vector(row["vector"]), "path": _path(row["path"])}) for row in tables]
+    for table in tables:
+        table.update(vector=_vector(table["vector"]), path=_path(table["path"]))
+    return [Impression(**table) for table in tables]
 
 
 def _blob(vector: Floats) -> bytes:

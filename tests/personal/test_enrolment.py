@@ -1,0 +1,165 @@
+import numpy as np
+import pytest
+import soundfile
+from hums import (
+    ALICE,
+    BELL,
+    BOB,
+    CAROL,
+    CLICK,
+    KETTLE,
+    OTHER_BELL,
+    RATE,
+    SONG,
+    THIRD_BELL,
+    heard,
+    hum,
+    make_detector,
+    tune,
+)
+
+import seidkit
+from seidkit.errors import EnrolmentError, OntologyError
+from seidkit.personal import EnrolmentWarning, enrolment
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def labels(detector, *pitches):
+    return [label for label, *_ in heard(detector, *(note for hz in pitches for note in ((hz, 1), (0, 1))))]
+
+
+def test_enrolled_labels_are_named_and_strangers_keep_their_built_in_label():
+    detector = make_detector(alice=ALICE, mine=BELL, kettle=KETTLE)
+    found = labels(detector, ALICE, BOB, BELL, OTHER_BELL, KETTLE, CLICK)
+    assert found == ["alice", "speech", "mine", "alert", "kettle", "unknown"]
+
+
+def test_people_who_speak_in_turn_without_a_pause_get_an_event_each():
+    events = heard(make_detector(alice=ALICE, bob=BOB), (ALICE, 3), (BOB, 3), (CAROL, 3))
+    assert [label for label, *_ in events] == ["alice", "bob", "speech"]
+    assert [start for _, start, _ in events] == pytest.approx([0, 3, 6], abs=0.5)
+
+
+def test_a_short_sound_is_found_once_it_is_enrolled_and_other_short_sounds_stay_hidden():
+    detector, notes = make_detector(), [(0, 1), (CLICK, 0.2), (0, 1), (KETTLE, 0.2), (0, 1)]
+    assert heard(detector, *notes) == []
+    detector.enroll("click", [hum(CLICK, 0.2)] * 3, RATE)
+    assert heard(detector, *notes) == [("click", 1.0, 1.2)]
+
+
+def test_the_first_instant_of_a_long_sound_is_not_enough_for_its_name():
+    assert [label for label, *_ in heard(make_detector(mine=BELL), (BELL, 0.2), (0, 1), (BELL, 1))] == ["alert", "mine"]
+
+
+def test_a_sound_on_two_tracks_is_named_once():
+    assert labels(make_detector(jingle=(BELL, SONG)), (BELL, SONG)).count("jingle") == 1
+
+
+def test_the_radius_decides_whatever_threshold_the_parent_has():
+    detector = make_detector(mine=BELL)
+    inside, outside = (hum(BELL, 1) + hum(OTHER_BELL, 1, level=level) for level in (0.16, 0.19))  # 0.44 and 0.55 away
+    assert [detector.detect(sound, RATE)[0].label for sound in (inside, outside)] == ["mine", "alert"]
+
+
+def test_varied_examples_widen_a_sounds_radius():
+    alike, varied = make_detector(), make_detector()
+    alike.enroll("mine", [hum(BELL, 1)] * 2, RATE)
+    varied.enroll("mine", [hum(BELL, 1) + hum(hz, 1, level=0.1) for hz in (KETTLE, CLICK)], RATE)
+    sound = hum(BELL, 1) + hum(THIRD_BELL, 1, level=0.19)
+    assert [one.detect(sound, RATE)[0].label for one in (alike, varied)] == ["alert", "mine"]
+
+
+@pytest.mark.parametrize(
+    ("hz", "given", "path"),
+    [
+        (ALICE, None, ("speech", "x")),
+        (BELL, None, ("alarm", "alert", "x")),
+        (KETTLE, None, ("x",)),
+        (BELL, "doorbell", ("alarm", "alert", "doorbell", "x")),
+        (BELL, "", ("x",)),
+    ],
+)
+def test_the_parent_is_the_one_given_or_else_what_the_model_hears(hz, given, path):
+    detector = make_detector()
+    assert detector.enroll("x", hum(hz, 2), RATE, given).path == path
+    assert [event.path for event in detector.detect(hum(hz, 1), RATE)] == [path]
+
+
+def test_only_the_sound_within_a_recording_is_learnt_and_kept():
+    detector, recording = make_detector(), tune((0, 5), (ALICE, 3), (0, 2), (BELL, 1), (0, 5))
+    result = detector.enroll("mine", recording, RATE, parent="doorbell")
+    kept = detector.store.example(result.examples[0]).samples
+    assert result.seconds == pytest.approx(0.9, abs=0.01)
+    assert np.array_equal(kept, tune((0, 0.4), (BELL, 1), (0, 0.4)).astype(np.float16))
+
+
+def test_a_long_sound_keeps_a_few_seconds():
+    detector = make_detector()
+    assert len(detector.store.example(detector.enroll("mine", hum(BELL, 40), RATE).examples[0]).samples) == 8 * RATE
+
+
+def test_enrolling_again_adds_and_keeps_the_place():
+    detector = make_detector()
+    first, second = (
+        detector.enroll("mine", hum(BELL, 1), RATE, "doorbell"),
+        detector.enroll("mine", hum(BELL, 0.2), RATE),
+    )
+    assert second.parent == "doorbell"
+    assert list(detector.store.labels()[0].examples) == [*first.examples, *second.examples]
+    with pytest.raises(EnrolmentError, match="'mine' is enrolled as a sound"):
+        detector.enroll("mine", hum(ALICE, 2), RATE, "speech")
+
+
+def test_too_little_is_refused_with_the_amount_needed(tmp_path):
+    detector = make_detector()
+    soundfile.write(path := tmp_path / "door.wav", tune((0, 2), (BELL, 0.36), (0, 2)), RATE)
+    with pytest.raises(EnrolmentError, match=r"door\.wav has 0\.3 s of sound; enrolling needs 0\.5 s or more"):
+        detector.enroll("mine", path)
+    with pytest.raises(EnrolmentError, match=r"the 2 recordings have 0\.0 s of speech; enrolling needs 1 s"):
+        detector.enroll("alice", [hum(BELL, 2), np.empty(0, np.float32)], RATE, "speech")
+    with pytest.raises(EnrolmentError, match="no recording"):
+        detector.enroll("mine", [])
+    assert detector.store.labels() == []
+
+
+def test_a_recording_beyond_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(enrolment, "MAX_RECORDING_S", 60)
+    with pytest.raises(EnrolmentError, match="clip 1 is over 1 minutes long"):
+        make_detector().enroll("mine", hum(BELL, 61), RATE)
+
+
+@pytest.mark.parametrize(
+    ("pitches", "message"),
+    [
+        ([BOB, BOB, CAROL], "the examples of 'bob' disagree, clip 3 the most"),
+        ([ALICE], "'bob' resembles 'alice'"),
+        ([BOB, 0], "clip 2 has no speech and was left out"),
+    ],
+)
+def test_doubtful_examples_draw_a_warning(pitches, message):
+    with pytest.warns(EnrolmentWarning, match=message):
+        result = make_detector(alice=ALICE).enroll("bob", [hum(hz, 2) for hz in pitches], RATE)
+    assert len(result.warnings) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "instead"), [("doorbell", "my_doorbell"), ("Music", "my_music"), ("unknown", "my_unk")]
+)
+def test_a_built_in_name_is_refused_with_a_suggestion(name, instead):
+    detector = make_detector(mine=BELL)
+    for attempt in (lambda: detector.enroll(name, hum(BELL, 1), RATE), lambda: detector.rename("mine", name)):
+        with pytest.raises(EnrolmentError, match=f"is a built-in label; call yours '{instead}"):
+            attempt()
+
+
+def test_a_misspelt_parent_is_refused():
+    with pytest.raises(OntologyError, match="did you mean 'doorbell'"):
+        make_detector().enroll("mine", hum(BELL, 1), RATE, "dorbell")
+
+
+def test_the_default_model_names_the_voice_and_the_doorbell_that_it_was_taught(sample):
+    detector, rate = seidkit.Detector(), 16_000
+    detector.enroll("ann", sample[: 7 * rate // 2], rate, "speech")
+    detector.enroll("my doorbell", sample[7 * rate // 2 : 7 * rate], rate, "doorbell")
+    assert [event.label for event in detector.detect(sample / 4, rate)][:2] == ["ann", "my doorbell"]
