@@ -129,7 +129,7 @@ def _hear(
     detector: Detector, files: Sequence[str], candidates: Sequence[Rules], progress: Callable[[float], None]
 ) -> tuple[list[dict[str, list[Event]]], list[str]]:
     """Each candidate's events by file, and the errors. The first candidate is the detector's own."""
-    found, errors = [dict[str, list[Event]]() for _ in candidates], []
+    found, errors = [dict[str, list[Event]]() for _ in candidates], list[str]()
 
     def tell(part: float) -> None:
         progress((len(found[0]) + len(errors) + part) / len(files))

@@ -85,8 +85,9 @@ class Explainer:
         self._trials = {threshold: Trial(with_thresholds(self._rules, {label: threshold})) for threshold in lowered}
 
     def __call__(self, analysis: Analysis, scored: Scored) -> None:
-        for observe in (self._scorer, *self._trials.values()):
-            observe(analysis, scored)
+        self._scorer(analysis, scored)
+        for trial in self._trials.values():
+            trial(analysis, scored)
 
     def finish(self, events: Sequence[Event]) -> Explanation:
         self._scorer.finish()

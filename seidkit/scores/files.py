@@ -54,7 +54,7 @@ def _parse(file: TextIO) -> FrameScores:
     if not labels:
         raise at_line(1, "a score file's columns are onset, offset and the labels, with tabs between them")
     kinds = np.dtype([("times", np.float64, (2,)), ("values", np.float32, (len(labels),))])
-    rows = np.loadtxt(_lines(file), kinds, delimiter="\t", ndmin=1)
+    rows = np.loadtxt(_lines(file), kinds, delimiter="\t", comments=None, quotechar='"', ndmin=1)
     starts, ends, values = rows["times"][:, 0], rows["times"][:, 1], rows["values"]
     follows = np.append(starts[0] >= 0, abs(starts[1:] - ends[:-1]) < 1e-4)
     _require(follows & (starts < ends) & (ends <= MAX_SECONDS), "each frame must start where the one before it ends")
@@ -63,7 +63,7 @@ def _parse(file: TextIO) -> FrameScores:
 
 
 def _lines(file: TextIO) -> Iterator[str]:
-    lines = filter(str.strip, file)
+    lines = filter(None, map(str.rstrip, file))
     if (first := next(lines, None)) is None:
         raise AnnotationError("it holds no frames")
     yield first
@@ -76,7 +76,7 @@ def _require(kept: ArrayLike, rule: str) -> None:
 
 
 def _labels(header: list[str]) -> tuple[str, ...]:
-    cells = [unguard(cell.strip()) for cell in header]
+    cells = [unguard(cell.strip()) for cell in header if cell.strip()]
     return tuple(cells[2:]) if [cell.lower() for cell in cells[:2]] == _TIMES else ()
 
 
@@ -86,7 +86,7 @@ def are_score_files(path: AnyPath) -> bool:
     if first.suffix != SUFFIX or not (first.is_file() and os.access(first, os.R_OK)):
         return False
     with first.open(encoding="utf-8-sig", errors="replace") as file:
-        header, row = (file.readline(1 << 20).strip().split("\t") for _ in range(2))
+        header, row = (file.readline(1 << 20).strip().replace('"', "").split("\t") for _ in range(2))
     labels = _labels(header)
     return bool(labels) and "label" not in find_fields(labels) and all(map(is_number, filter(None, row)))
 

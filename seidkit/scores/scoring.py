@@ -78,7 +78,9 @@ class FrameScorer:
             for track in self._named:
                 for row in range(first, end, self._step):
                     self._name(self._analysis, track, row, values[row - first : row - first + self._step])
-            self._sink(FrameScores(self.labels, (np.arange(first, end + 1) * self._row_s).round(6), values))
+            self._sink(
+                FrameScores(self.labels, (np.arange(first, end + 1, dtype=np.float64) * self._row_s).round(6), values)
+            )
 
     def _name(self, analysis: Analysis, track: int, row: int, values: Floats) -> None:
         namer, scores = self._namers[track], analysis.scores(track, row, row + len(values))

@@ -17,7 +17,7 @@ def test_scores_are_written_as_dcase_has_them_and_read_back(tmp_path):
 
 
 def test_a_file_saved_on_windows_is_read(tmp_path):
-    (file := tmp_path / "a.tsv").write_bytes(b"\xef\xbb\xbfOnset\tOffset\tdog\r\n0\t1\t0.25\r\n\r\n")
+    (file := tmp_path / "a.tsv").write_bytes(b'\xef\xbb\xbfOnset\tOffset\tdog\r\n"0"\t1\t0.25\t\r\n\r\n')
     assert are_score_files(file)
     assert read_scores(file)["dog"].tolist() == [0.25]
 
@@ -31,6 +31,7 @@ def test_a_file_saved_on_windows_is_read(tmp_path):
         ("0\t1\t0.5\n3\t4\t0.5\n", "line 3: each frame must start where"),
         ("0\t1\t0,5\n", "0,5"),
         ("0\t1\n", "columns"),
+        ("#REF!\t1\t0.5\n1\t2\t0.5\n", "#REF!"),
     ],
 )
 def test_a_bad_file_is_named_with_the_cause(tmp_path, rows, message):
