@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from seidkit.formats import Format
     from seidkit.training.recipe import Recipe
 
+API_VERSION = 1
+"""Rises when a hook or an interface changes in a way that breaks plugins. A plugin states its own as `SEIDKIT_API`."""
+
 hookspec = pluggy.HookspecMarker("seidkit")
 hookimpl = pluggy.HookimplMarker("seidkit")
 

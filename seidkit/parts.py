@@ -15,13 +15,21 @@ def register_parts(register: Register[Callable[[Path, dict[str, Any]], object]])
 
 
 def _encoder(folder: Path, options: dict[str, Any]) -> object:
+    """A graph that is not causal also has the options `kept_frames` and `margin_frames`."""
     from seidkit.encoder import MapSpec
     from seidkit.features import FeatureSpec
     from seidkit.graphs import OnnxEncoder
     from seidkit.records import build
+    from seidkit.windowed import WindowedEncoder
 
-    features, maps = build(FeatureSpec, options["features"]), build(dict[str, MapSpec], options["maps"])
-    return OnnxEncoder(folder / options["file"], features=features, maps=maps)
+    path = folder / options.pop("file")
+    features, maps = build(FeatureSpec, options.pop("features")), build(dict[str, MapSpec], options.pop("maps"))
+    graph = OnnxEncoder(path, features=features, maps=maps)
+    if not options:
+        return graph
+    return WindowedEncoder(
+        lambda frames: graph.encode(frames, graph.start())[0], id=graph.id, features=features, maps=maps, **options
+    )
 
 
 def _frame_head(folder: Path, options: dict[str, Any]) -> object:

@@ -18,6 +18,8 @@ COMMANDS = (
     "tune",
     "convert",
     "train",
+    "plugins",
+    "new-plugin",
 )
 
 
