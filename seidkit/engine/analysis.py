@@ -37,9 +37,11 @@ class Evidence:
 
     total: Floats
     seconds: float
+    spectrum: Floats | float = 0.0
+    """The weighted sum of the frames' magnitudes, where a matcher needs it."""
 
     def __add__(self, other: "Evidence") -> "Evidence":
-        return Evidence(self.total + other.total, self.seconds + other.seconds)
+        return Evidence(self.total + other.total, self.seconds + other.seconds, self.spectrum + other.spectrum)
 
     @property
     def mean(self) -> Floats:
@@ -140,7 +142,7 @@ class Analysis:
     def _forget(self) -> None:
         oldest = self._told - self._memory_rows
         self._samples.forget(self._levels.end * self._backend.row_samples)
-        self._frames.forget(self._framed)
+        self._frames.forget(min(self._framed, oldest * self._backend.frame_head.hop_frames))
         self._levels.forget(self._told)
         self._scores.forget(oldest)
         for head, rows in self._maps.items():
@@ -150,7 +152,7 @@ class Analysis:
         """One track's recent scores, from 0 to 1."""
         return np.multiply(self._scores.between(first, end)[:, track], 1 / ONE, dtype=np.float32)
 
-    def evidence(self, head: SegmentHead, first: int, weights: Floats) -> Evidence:
+    def evidence(self, head: SegmentHead, first: int, weights: Floats, *, spectrum: bool = False) -> Evidence:
         """Summarises the recent score rows from `first` on, each by its weight."""
         hop, stride = self._backend.frame_head.hop_frames, _stride(head)
         start, skipped = divmod(first * hop, stride)
@@ -158,7 +160,13 @@ class Analysis:
         by_frame[skipped : skipped + len(weights) * hop].reshape(-1, hop)[:] = weights[:, None] * (self.row_s / hop)
         seconds = by_frame.reshape(-1, stride).sum(1)
         rows = self._maps[head].between(start, start + len(seconds))
-        return Evidence(head.summarise(rows, seconds), float(seconds.sum()))
+        magnitudes = self._spectrum(first, weights) if spectrum else 0.0
+        return Evidence(head.summarise(rows, seconds), float(seconds.sum()), magnitudes)
+
+    def _spectrum(self, first: int, weights: Floats) -> Floats:
+        hop, power = self._backend.frame_head.hop_frames, self._backend.encoder.features.power
+        frames = self._frames.between(first * hop, (first + len(weights)) * hop)[::hop]
+        return np.asarray(weights @ np.exp(frames * np.float32(1 / power)))
 
 
 def _stride(head: SegmentHead) -> int:

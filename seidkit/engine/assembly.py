@@ -58,7 +58,8 @@ class Assembly:
         piece = Part(start, end, None, namer.plain)
         if namer.head:
             first, last = start // self._ticks_per_row, -(-end // self._ticks_per_row)
-            piece.evidence = self._analysis.evidence(namer.head, first, self._analysis.scores(track, first, last))
+            weights = self._analysis.scores(track, first, last)
+            piece.evidence = self._analysis.evidence(namer.head, first, weights, spectrum=namer.needs_spectrum)
             piece.naming = namer.name(piece.evidence)
         if (stretch := self._stretches.get(track)) is None:
             stretch = self._stretches[track] = Stretch(piece)

@@ -1,6 +1,6 @@
 """Judges a clip as a whole."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 import attrs
 import numpy as np
@@ -26,7 +26,7 @@ class Hearing:
     evidence: dict[str, Evidence]
 
 
-def hear(backend: Backend, source: Source, nodes: Iterable[str]) -> Hearing:
+def hear(backend: Backend, source: Source, nodes: Iterable[str], *, spectra: Container[str] = ()) -> Hearing:
     """A node's summary weighs each moment by the score of the node's track, so that pauses do not dilute it."""
     analysis, tracks = Analysis(backend, source.sample_rate, eager=False), list(backend.frame_head.tracks)
     heads = {node: head for node in nodes if (head := backend.head_for(node))}
@@ -39,7 +39,7 @@ def hear(backend: Backend, source: Source, nodes: Iterable[str]) -> Hearing:
         sums = recent.cumsum(0)
         peaks = np.maximum(peaks, (sums[span:] - sums[:-span]).max(0) / span)
         for node, head in heads.items():
-            more = analysis.evidence(head, scored.first, _weights(scores, tracks, node))
+            more = analysis.evidence(head, scored.first, _weights(scores, tracks, node), spectrum=node in spectra)
             evidence[node] = evidence[node] + more if node in evidence else more
     if empty:
         raise AudioError(f"{source.name} holds no samples")

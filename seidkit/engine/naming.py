@@ -6,6 +6,7 @@ import attrs
 
 from seidkit.engine.analysis import Evidence
 from seidkit.engine.rules import Rules
+from seidkit.ontology import SPEECH
 
 SURE = 0.5
 """The probability that a name needs."""
@@ -33,6 +34,7 @@ class Namer:
         self._matcher = rules.vocabulary.matchers.get(track)
         self.head = rules.backend.head_for(track) if self._scorer or self._matcher else None
         """The head whose evidence it needs, if it needs any."""
+        self.needs_spectrum = self._matcher is not None and track != SPEECH
         self.plain = Naming((track,), {track: 1.0})
 
     def name(self, evidence: Evidence) -> Naming:
