@@ -96,7 +96,8 @@ class Detector:
         """Scores the clip as a whole for every label, from 0 to 1. No label scores more than its parent."""
         vocabulary = self._fresh_rules().vocabulary
         with self._open(audio, sample_rate) as source:
-            return class_scores(self.backend, vocabulary, hear(self.backend, source, nodes_to_hear(self.backend)))
+            hearing = hear(self.backend, source, nodes_to_hear(self.backend), spectra=vocabulary.matchers)
+        return class_scores(self.backend, vocabulary, hearing)
 
     def embed(self, audio: Audio, sample_rate: int | None = None, under: str | None = None) -> Floats:
         """Returns a unit vector, to compare by Euclidean distance among sounds under the node (`speech`: voices)."""

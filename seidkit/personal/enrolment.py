@@ -13,7 +13,7 @@ from seidkit.backend import Backend
 from seidkit.errors import EnrolmentError
 from seidkit.events import UNKNOWN, Event
 from seidkit.ontology import ROOT, SPEECH
-from seidkit.personal.matching import Prototype, PrototypeMatcher, distances_to_the_rest
+from seidkit.personal.matching import PrototypeMatcher, distances_to_the_rest
 from seidkit.personal.names import check_free, parent_in, placed
 from seidkit.personal.spaces import Space, space_of
 from seidkit.personal.vocabulary import load_prototypes, load_vectors
@@ -138,13 +138,12 @@ class Teacher:
         rows += [(f"the example {id}", old[id], seconds) for id, seconds in label.examples.items() if id in old]
         sources, vectors, seconds = zip(*rows, strict=True)
         if len(rows) > 1:
-            distances = distances_to_the_rest(vectors, seconds)[: len(new)]
+            distances = distances_to_the_rest(space.split(np.array(vectors))[0], seconds)[: len(new)]
             worst = int(distances.argmax())
             if distances[worst] > DISAGREEMENT * space.head.radius(space.node, seconds[worst], sum(seconds)):
                 yield f"the examples of {label.name!r} disagree, {sources[worst]} the most; check what it holds"
-        prototype = Prototype.of(label.name, vectors, seconds)
         rivals = PrototypeMatcher(space, load_prototypes(space, self.store, others))
-        if rival := rivals.best(prototype.vector, prototype.seconds):
+        if rival := rivals.best(np.mean(vectors, axis=0), sum(seconds)):
             yield f"{label.name!r} resembles {rival!r}, so the two may be confused"
 
 

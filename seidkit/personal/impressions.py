@@ -11,7 +11,7 @@ from seidkit.errors import EnrolmentError, StoreError
 from seidkit.events import UNKNOWN
 from seidkit.personal.matching import Prototype, PrototypeMatcher
 from seidkit.personal.names import check_free, placed
-from seidkit.personal.spaces import Embedding, Space, unit
+from seidkit.personal.spaces import Embedding, Space
 from seidkit.store import Example, Impression, Label, PrototypeStore
 from seidkit.store.records import most_marked, node_of
 
@@ -28,8 +28,8 @@ def find(impressions: Sequence[Impression], space: Space, heard: Embedding, labe
     if label:
         return next((impression for impression in impressions if impression.label == label), None)
     unnamed = {one.id: one for one in impressions if one.label is None and one.space == space.id}
-    matcher = PrototypeMatcher(space, [Prototype(id, unit(one.vector), one.seconds) for id, one in unnamed.items()])
-    return unnamed.get(matcher.best(heard.vector, heard.seconds) or "")
+    prototypes = [Prototype.of(space, id, [one.vector], [one.seconds]) for id, one in unnamed.items()]
+    return unnamed.get(PrototypeMatcher(space, prototypes).best(heard.vector, heard.seconds) or "")
 
 
 def learn(
@@ -71,7 +71,7 @@ def name_impression(backend: Backend, store: PrototypeStore, id: str, name: str,
     label = placed(label, parent, backend.ontology)
     if label.node != node_of(impression.path):
         raise EnrolmentError(f"the impression {id} and {name!r} must both be voices, or both be sounds")
-    store.add(label, [Example(seconds=impression.seconds, vectors={impression.space: unit(impression.vector)})])
+    store.add(label, [Example(seconds=impression.seconds, vectors={impression.space: impression.vector})])
     # An enrolled label starts out more important, which must not bring back a voice that the wearer has dismissed.
     named = attrs.evolve(impression, label=name, regard=-MAX_REGARD if impression.regard < -1 else impression.regard)
     store.revise_impressions(lambda rest: [*(one for one in rest if one.id != id and one.label != name), named])

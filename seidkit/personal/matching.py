@@ -9,7 +9,7 @@ import numpy as np
 from seidkit.arrays import Floats
 from seidkit.engine.analysis import Evidence
 from seidkit.ontology import SPEECH
-from seidkit.personal.spaces import Space, unit
+from seidkit.personal.spaces import Space
 
 NEAREST = 6
 """How many labels a stretch is scored for."""
@@ -19,10 +19,15 @@ RIVALRY = 0.06
 """A label loses a factor of e for each step of this much squared distance beyond the nearest label that fits."""
 SPREAD_GAIN = 0.5
 MAX_WIDENING = 0.3
-"""A sound's radius grows by `SPREAD_GAIN` times the spread of its examples, up to this.
-
-Three plays of one doorbell ask for that doorbell alone, and five different kettles ask for any kettle.
-"""
+"""The radius of a kind of sound grows by `SPREAD_GAIN` times the spread of its examples, up to this."""
+PITCH_RADIUS = 0.85
+"""The squared distance between two unit signatures within which they are of the same source."""
+TONAL, TONAL_ALONE = 1.5, 3.0
+"""The length from which a signature has pitches to go by: where several examples confirm it, and for a single one."""
+PITCH_AGREEMENT = 0.35
+"""Tonal examples whose signatures spread less than this are plays of one source, which is then matched by pitch."""
+KIND_SLACK = 0.9
+"""A match by pitch is charged for the squared distance between the head's vectors beyond this."""
 LEAST_HEARD_S = 0.4
 LEAST_HEARD_SHARE = 0.25
 """A name needs this much sound, or this share of the label's usual example if that is less."""
@@ -31,47 +36,67 @@ _UNSURE = 0.49
 
 @attrs.frozen(eq=False)
 class Prototype:
-    """A label's unit mean vector. `spread` is the mean squared distance from an example to the rest of them."""
+    """A label's unit mean `vector`, and its unit `pitches` if it is one tonal source rather than a kind of sound.
+
+    `spread` is the mean squared distance from an example's vector to that of the rest.
+    """
 
     label: str
     vector: Floats
+    pitches: Floats | None
     seconds: float
-    spread: float = 0.0
-    examples: int = 1
+    examples: int
+    spread: float
 
     @classmethod
-    def of(cls, label: str, vectors: Sequence[Floats], seconds: Sequence[float]) -> "Prototype":
-        if len(vectors) == 1:
-            return cls(label, unit(vectors[0]), seconds[0])
-        spread = float(distances_to_the_rest(vectors, seconds).mean())
-        return cls(label, unit(_weighted(vectors, seconds).sum(0)), sum(seconds), spread, len(vectors))
+    def of(cls, space: Space, label: str, vectors: Sequence[Floats], seconds: Sequence[float]) -> "Prototype":
+        learnt, signatures = space.split(np.array(vectors))
+        tonal = bool(np.linalg.norm(signatures, axis=1).mean() >= (TONAL if len(vectors) > 1 else TONAL_ALONE))
+        pitches = _centre(signatures, seconds) if tonal and _spread(signatures, seconds) <= PITCH_AGREEMENT else None
+        return cls(label, _centre(learnt, seconds), pitches, sum(seconds), len(vectors), _spread(learnt, seconds))
 
     def ceiling(self, heard_s: float) -> float:
         """The highest score for so little sound: the first instant of one sound is much like that of another."""
         return 1.0 if heard_s >= min(LEAST_HEARD_S, LEAST_HEARD_SHARE * self.seconds / self.examples) else _UNSURE
 
 
-def distances_to_the_rest(vectors: Sequence[Floats], seconds: Sequence[float]) -> Floats:
-    """The squared distance from each of several unit vectors to the prototype of the others."""
-    weighted = _weighted(vectors, seconds)
-    rest = weighted.sum(0) - weighted
-    return np.asarray(2 - 2 * (rest * vectors).sum(1) / (np.linalg.norm(rest, axis=1) + 1e-12))
+def distances_to_the_rest(rows: Floats, seconds: Sequence[float]) -> Floats:
+    """The squared distance from each row to the centre of the others, all at unit length."""
+    weighted = _weighted(rows, seconds)
+    return np.asarray(2 - 2 * (_units(weighted.sum(0) - weighted) * _units(rows)).sum(1))
 
 
-def _weighted(vectors: Sequence[Floats], seconds: Sequence[float]) -> Floats:
+def _spread(rows: Floats, seconds: Sequence[float]) -> float:
+    return float(distances_to_the_rest(rows, seconds).mean()) if len(rows) > 1 else 0.0
+
+
+def _centre(rows: Floats, seconds: Sequence[float]) -> Floats:
+    return _unit(_weighted(rows, seconds).sum(0) if len(rows) > 1 else rows[0])
+
+
+def _weighted(rows: Floats, seconds: Sequence[float]) -> Floats:
     """A longer example counts for more, but not in proportion: each is only one room and one occasion."""
-    return np.asarray(np.array(vectors) * np.sqrt(seconds)[:, None], np.float32)
+    return np.asarray(_units(rows) * np.sqrt(seconds)[:, None], np.float32)
+
+
+def _units(rows: Floats) -> Floats:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + np.float32(1e-12)))
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / np.float32(math.sqrt(vector @ vector) + 1e-12)
 
 
 class PrototypeMatcher:
     """The engine's `Matcher` for the prototypes of one space."""
 
     def __init__(self, space: Space, prototypes: Sequence[Prototype]) -> None:
-        self._head, self._node, self._prototypes = space.head, space.node, prototypes
-        self._centres = np.array([prototype.vector for prototype in prototypes], np.float32)
+        self._space, self._prototypes = space, sorted(prototypes, key=lambda one: one.pitches is not None)
+        self._vectors = np.array([one.vector for one in prototypes if one.pitches is None], np.float32)
+        self._pitches = np.array([one.pitches for one in prototypes if one.pitches is not None], np.float32)
 
     def __call__(self, evidence: Evidence) -> dict[str, float]:
-        return self.scores(self._head.embed(evidence.mean, self._node), evidence.seconds)
+        return self.scores(self._space.vector(evidence), evidence.seconds)
 
     def scores(self, vector: Floats, heard_s: float) -> dict[str, float]:
         """Scores the nearest labels from 0 to 1. Only one whose radius holds the vector reaches 0.5."""
@@ -90,13 +115,24 @@ class PrototypeMatcher:
     def _nearest(self, vector: Floats) -> list[tuple[Prototype, float]]:
         if not self._prototypes:
             return []
-        cosines = self._centres @ vector
+        learnt, signature = self._space.split(vector)
+        pairs = (self._vectors, learnt := _unit(learnt)), (self._pitches, signature)
+        cosines = np.concatenate([centres @ _unit(part) for centres, part in pairs if len(centres)])
         places = cosines.argpartition(-min(NEAREST, len(cosines)))[-NEAREST:].tolist()
-        return [(self._prototypes[place], 2 - 2 * cosines.item(place)) for place in places]
+        near = ((self._prototypes[place], 2 - 2 * cosines.item(place)) for place in places)
+        return [(one, distance + _charge(one, learnt)) for one, distance in near]
 
     def _radius(self, prototype: Prototype, heard_s: float) -> float:
-        widening = 0 if self._node == SPEECH else min(MAX_WIDENING, SPREAD_GAIN * prototype.spread)
-        return self._head.radius(self._node, heard_s, prototype.seconds) + widening
+        if prototype.pitches is not None:
+            return PITCH_RADIUS
+        node = self._space.node
+        widening = 0 if node == SPEECH else min(MAX_WIDENING, SPREAD_GAIN * prototype.spread)
+        return self._space.head.radius(node, heard_s, prototype.seconds) + widening
+
+
+def _charge(prototype: Prototype, learnt: Floats) -> float:
+    """A bird that happens to sing at a doorbell's pitch is not that doorbell."""
+    return 0.0 if prototype.pitches is None else max(0.0, 2 - 2 * float(prototype.vector @ learnt) - KIND_SLACK)
 
 
 def _fit(distance: float, radius: float) -> float:

@@ -14,6 +14,7 @@ from seidkit.engine.clips import scored_blocks
 from seidkit.errors import ModelError
 from seidkit.heads import SegmentHead
 from seidkit.ontology import ROOT, SPEECH
+from seidkit.personal.signature import VERSION, signature
 from seidkit.postprocessing import ONE
 
 PRESENT = 0.3
@@ -27,15 +28,11 @@ KEPT_S = {SPEECH: 15.0, ROOT: 8.0}
 
 @attrs.frozen(eq=False)
 class Embedding:
-    """A unit vector, the seconds of sound behind it, and the highest score of each track."""
+    """A vector of a space, the seconds of sound behind it, and the highest score of each track."""
 
     vector: Floats
     seconds: float
     peaks: dict[str, float]
-
-
-def unit(vector: Floats) -> Floats:
-    return vector / np.float32(np.linalg.norm(vector) + 1e-12)
 
 
 def spaces_of(backend: Backend) -> dict[str, "Space"]:
@@ -51,21 +48,37 @@ def space_of(backend: Backend, node: str) -> "Space":
 
 
 class Space:
-    """The vectors of one backend under one node: `speech` for voices, `ROOT` for all other sounds."""
+    """The vectors of one backend under one node: `speech` for voices, `ROOT` for all other sounds.
+
+    A vector is the head's unit vector, followed for a sound by its signature.
+    """
 
     def __init__(self, backend: Backend, node: str, head: SegmentHead) -> None:
         self.backend, self.node, self.head = backend, node, head
+        self._bands = 0 if node == SPEECH else backend.encoder.features.bands
         self._spoken = np.array([SPEECH in backend.ontology.path(track) for track in backend.frame_head.tracks])
 
     @functools.cached_property
     def id(self) -> str:
-        return f"{self.backend.encoder.id}/{self.head.id}/{self.node}"
+        return f"{self.backend.encoder.id}/{self.head.id}/{self.node or VERSION}"
 
     @property
     def tracks(self) -> list[str]:
         """Where its labels may sound. The model can take a new sound for anything, but a voice is always speech."""
         tracks = zip(self.backend.frame_head.tracks, self._spoken, strict=True)
         return [t for t, spoken in tracks if spoken == bool(self.node) and self.backend.head_for(t) is self.head]
+
+    def vector(self, evidence: Evidence) -> Floats:
+        learnt, spectrum = self.head.embed(evidence.mean, self.node), evidence.spectrum
+        if not self._bands:
+            return learnt
+        pitches = signature(spectrum) if isinstance(spectrum, np.ndarray) else np.zeros(self._bands, np.float32)
+        return np.concatenate((learnt, pitches))
+
+    def split(self, vectors: Floats) -> tuple[Floats, Floats]:
+        """The head's part and the signature, of one vector or of rows of them."""
+        at = vectors.shape[-1] - self._bands
+        return vectors[..., :at], vectors[..., at:]
 
     def embed(self, samples: Floats, sample_rate: int) -> Embedding | None:
         """Returns None if the recording holds nothing of this kind."""
@@ -74,12 +87,11 @@ class Space:
         for scored in _blocks(analysis, samples, sample_rate):
             peaks = np.maximum(peaks, scored.scores.max(0) / ONE)
             if (weights := self._presence(scored)).any():
-                parts.append(analysis.evidence(self.head, scored.first, weights))
+                parts.append(analysis.evidence(self.head, scored.first, weights, spectrum=bool(self._bands)))
         if not parts:
             return None
         evidence = sum(parts[1:], parts[0])
-        vector = self.head.embed(evidence.mean, self.node)
-        return Embedding(vector, evidence.seconds, dict(zip(tracks, peaks.tolist(), strict=True)))
+        return Embedding(self.vector(evidence), evidence.seconds, dict(zip(tracks, peaks.tolist(), strict=True)))
 
     def extract(self, samples: Floats) -> Floats:
         """Cuts samples at the backend's rate down to the parts that hold the sound, each with a margin."""

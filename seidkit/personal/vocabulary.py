@@ -41,7 +41,7 @@ def load_prototypes(space: Space, store: PrototypeStore, labels: Sequence[Label]
     vectors = load_vectors(space, store, [id for label in labels for id in label.examples])
     usable = [(label, [id for id in label.examples if id in vectors]) for label in labels]
     return [
-        Prototype.of(label.name, [vectors[id] for id in ids], [label.examples[id] for id in ids])
+        Prototype.of(space, label.name, [vectors[id] for id in ids], [label.examples[id] for id in ids])
         for label, ids in usable
         if ids
     ]

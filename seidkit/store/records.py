@@ -76,7 +76,7 @@ class Example:
 class Impression:
     """What the wearer's reactions say of one voice or sound. It never has audio.
 
-    `vector` is the mean of the unit vectors of the events reacted to, and `path` is where the last of them lay.
+    `vector` is the mean of the vectors of the events reacted to, and `path` is where the last of them lay.
     `regard` is the welcoming reactions less the dismissals. One that has a `label` belongs to that enrolled label.
     """
 

@@ -158,6 +158,21 @@ def test_a_misspelt_parent_is_refused():
         make_detector().enroll("mine", hum(BELL, 1), RATE, "dorbell")
 
 
+@pytest.mark.parametrize("plays", [1, 3])
+def test_the_default_model_tells_a_doorbell_from_the_same_tune_at_other_pitches(sample, plays):
+    detector, bell = seidkit.Detector(), sample[56_000:112_000]
+    noise = np.random.default_rng(0).normal(0, 0.002, len(bell)).astype(np.float32)
+    echoing = 0.3 * bell + 0.15 * np.roll(bell, 701) + noise
+    detector.enroll("mine", [bell] * plays, 16_000, "doorbell")
+    rates = (16_000, 13_500, 18_500)
+    assert ["mine" in [event.label for event in detector.detect(echoing, rate)] for rate in rates] == [
+        True,
+        False,
+        False,
+    ]
+    assert [detector.classify(echoing, rate)["mine"] > 0.3 for rate in rates] == [True, False, False]
+
+
 def test_the_default_model_names_the_voice_and_the_doorbell_that_it_was_taught(sample):
     detector, rate = seidkit.Detector(), 16_000
     detector.enroll("ann", sample[: 7 * rate // 2], rate, "speech")
