@@ -12,9 +12,11 @@ from seidkit.encoder import MapSpec
 from seidkit.folder import Manifest, Part
 from seidkit.ontology import ROOT, Ontology
 from seidkit.training.streaming import export_streaming, load_weights
+from seidkit_hissnet.training.batches import CHUNK_FRAMES
 from seidkit_hissnet.training.learner import Learner
 from seidkit_hissnet.training.mobilenet import STRIDES
 from seidkit_hissnet.training.options import FEATURES, STEP_FRAMES, TRACK_FRAMES, Shape, tracks_of
+from seidkit_hissnet.training.own_encoder import Windows
 
 MAPS = ("20ms", "40ms", "80ms", "160ms")
 
@@ -31,31 +33,44 @@ class _Scores(nn.Module):
 @torch.no_grad()
 def export_parts(learner: Learner, tree: Ontology, shape: Shape, scales: Mapping[str, float], folder: Path) -> Manifest:
     """Writes the graphs and the views, and returns the manifest that describes them."""
-    frames = torch.zeros(1, 4 * STEP_FRAMES, FEATURES.bands)
-    export_streaming(learner.encoder, {"frames": frames}, list(MAPS), folder / "encoder.onnx")
-    examples = dict(zip(MAPS, learner.encoder(frames), strict=True))
+    encoder = export_encoder(learner, folder)
+    examples = dict(zip(MAPS, learner.encoder(torch.zeros(1, CHUNK_FRAMES, FEATURES.bands)), strict=True))
     export_streaming(_Scores(learner.pyramid), examples, ["scores"], folder / "timing.onnx")
     np.save(folder / "views.npy", torch.cat([learner.views.weight, learner.views.bias[:, None]], dim=1).half().numpy())
-    maps = {
-        name: attrs.asdict(MapSpec(*spec)) for name, *spec in zip(MAPS, STRIDES, learner.encoder.channels, strict=True)
-    }
+    maps, own = encoder.options["maps"], learner.options.encoder
     timing = {"needs": maps, "tracks": tracks_of(tree), "hop_frames": TRACK_FRAMES, "lookahead_frames": STEP_FRAMES}
     views = {view: {"size": size, "scale": round(scales[view], 2)} for view, size in learner.sizes.items()}
     naming = {"map": MAPS[-1], "stride_frames": STEP_FRAMES, "lookahead_frames": STEP_FRAMES, "views": views}
     naming |= {"distance": learner.options.distance, "alpha": learner.options.alpha}
     return Manifest(
         name=folder.resolve().name,
-        encoder=Part("onnx-encoder", {"file": "encoder.onnx", "features": attrs.asdict(FEATURES), "maps": maps}),
+        encoder=encoder,
         frame_head=Part("onnx-frame-head", {"file": "timing.onnx", **timing}),
         segment_heads={ROOT: Part("hissnet-prototypes", {"file": "views.npy", **naming})},
-        training={"architecture": "hissnet", "shape": attrs.asdict(shape)},
+        training={"architecture": "hissnet", "shape": attrs.asdict(shape)}
+        | ({"encoder": attrs.asdict(own)} if own else {}),
     )
+
+
+def export_encoder(learner: Learner, folder: Path) -> Part:
+    """A network that is not causal is written for one window, and the part's options say how to slide it."""
+    network, count, windows = _graph_of(learner), CHUNK_FRAMES, {}
+    if (own := learner.options.encoder) and not own.causal:
+        count, windows = own.window_frames, {"kept_frames": own.kept_frames, "margin_frames": own.margin_frames}
+    export_streaming(network, {"frames": torch.zeros(1, count, FEATURES.bands)}, list(MAPS), folder / "encoder.onnx")
+    specs = zip(MAPS, STRIDES, learner.encoder.channels, strict=True)
+    maps = {name: attrs.asdict(MapSpec(*spec)) for name, *spec in specs}
+    return Part("onnx-encoder", {"file": "encoder.onnx", "features": attrs.asdict(FEATURES), "maps": maps, **windows})
+
+
+def _graph_of(learner: Learner) -> nn.Module:
+    return learner.encoder.network if isinstance(learner.encoder, Windows) else learner.encoder
 
 
 @torch.no_grad()
 def restore(learner: Learner, tree: Ontology, folder: Path, manifest: Manifest) -> None:
     """Takes over a model's weights. Tracks and views that the new tree adds keep their fresh ones."""
-    learner.encoder.load_state_dict(load_weights(folder / "encoder.onnx"), strict=False)
+    _graph_of(learner).load_state_dict(load_weights(folder / "encoder.onnx"), strict=False)
     timing = {name.removeprefix("pyramid."): values for name, values in load_weights(folder / "timing.onnx").items()}
     old, fresh = manifest.frame_head.options["tracks"], learner.pyramid.state_dict()
     for name in [name for name in timing if name.startswith(("fine.", "coarse."))]:

@@ -12,18 +12,27 @@ from seidkit.training.streaming import link
 from seidkit_hissnet.training.batches import CHUNKS_PER_SCENE, ROWS_PER_STEP
 from seidkit_hissnet.training.mobilenet import CausalMobileNet
 from seidkit_hissnet.training.options import FEATURES, Options, Shape, classes_of, tracks_of, views_of
+from seidkit_hissnet.training.own_encoder import FourMaps, Windows
 from seidkit_hissnet.training.pyramid import TimingPyramid
 
 
 class Learner(nn.Module):
     """Takes a batch from `Batches` and returns the weighted losses by name."""
 
-    def __init__(self, tree: Ontology, shape: Shape, options: Options, speakers: int, taught: list[int] | None) -> None:
+    def __init__(
+        self,
+        tree: Ontology,
+        shape: Shape,
+        options: Options,
+        speakers: int,
+        taught: list[int] | None,
+        encoder: FourMaps | Windows | None = None,
+    ) -> None:
         super().__init__()
         self.options, self.sizes = options, views_of(tree, shape)
-        self.encoder = CausalMobileNet(FEATURES.bands, shape.hidden, shape.top)
+        self.encoder = encoder or CausalMobileNet(FEATURES.bands, shape.hidden, shape.top)
         self.pyramid = TimingPyramid(self.encoder.channels, shape.pyramid, len(tracks_of(tree)))
-        self.views = nn.Linear(shape.top, sum(self.sizes.values()))
+        self.views = nn.Linear(self.encoder.channels[-1], sum(self.sizes.values()))
         self.log_scale = nn.Parameter(torch.tensor(2.0))
         classes = [classes_of(tree, view) for view in self.sizes]
         self.classifiers = nn.ModuleList(
@@ -33,14 +42,12 @@ class Learner(nn.Module):
         answers = [[_class_index(tree, names, label) for label in tree.labels] for names in classes]
         self.answers = nn.Buffer(torch.tensor(answers), persistent=False)
         self.speakers = MarginClassifier(shape.voice, speakers, options.speaker_margin, scale=24)
-        self.imitations = nn.ModuleList(map(nn.Linear, (shape.embedding, shape.top), taught or ()))
+        self.imitations = nn.ModuleList(map(nn.Linear, (shape.embedding, self.views.in_features), taught or ()))
         if taught:
             nn.init.constant_(self.imitations[1].get_parameter("bias"), -7)
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        with link(self.encoder, batch["links"]):
-            maps = self.encoder(batch["frames"])
-        scenes = len(batch["targets"])
+        maps, scenes = self._maps(batch["frames"], batch["links"]), len(batch["targets"])
         (logits,) = self.pyramid(*(x[: scenes * CHUNKS_PER_SCENE].reshape(scenes, -1, x.shape[-1]) for x in maps))
         targets, weights = batch["targets"][:, :-ROWS_PER_STEP], batch["weights"][:, :-ROWS_PER_STEP]
         errors = functional.binary_cross_entropy_with_logits(
@@ -55,6 +62,12 @@ class Learner(nn.Module):
         """Each view's unit vectors."""
         parts = self.views(pooled).split(list(self.sizes.values()), dim=-1)
         return {view: functional.normalize(part, dim=-1) for view, part in zip(self.sizes, parts, strict=True)}
+
+    def _maps(self, frames: Tensor, links: Tensor) -> list[Tensor]:
+        if isinstance(self.encoder, Windows):
+            return list(self.encoder(frames, links))
+        with link(self.encoder, links):
+            return list(self.encoder(frames))
 
     def _episode(self, views: dict[str, Tensor], batch: Batch) -> Tensor:
         options, nodes = self.options, batch["nodes"]

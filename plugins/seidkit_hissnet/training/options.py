@@ -1,7 +1,7 @@
 """The `[model]` table of a `hissnet` recipe, and the tracks and views that follow from a tree."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 from attrs.validators import ge, in_
@@ -36,10 +36,32 @@ class Shape:
 
 
 @attrs.frozen(kw_only=True)
+class OwnEncoder:
+    """The `[model.encoder]` table, which `docs/plugins.md` describes. Windows must tile a chunk of a batch."""
+
+    module: str
+    options: Mapping[str, Any] = attrs.Factory(dict)
+    causal: bool = False
+    kept_frames: int = 96
+    margin_frames: int = 32
+
+    def __attrs_post_init__(self) -> None:
+        if self.kept_frames not in (16, 32, 48, 96):
+            raise ValueError(f"model.encoder.kept_frames is {self.kept_frames}; it must be 16, 32, 48 or 96")
+        if self.margin_frames < 0 or self.margin_frames % STEP_FRAMES:
+            raise ValueError(f"model.encoder.margin_frames is {self.margin_frames}; it must be 0, 16, 32 and so on")
+
+    @property
+    def window_frames(self) -> int:
+        return self.kept_frames + 2 * self.margin_frames
+
+
+@attrs.frozen(kw_only=True)
 class Options:
     """`docs/training.md` describes each key."""
 
     shape: Shape | None = None
+    encoder: OwnEncoder | None = None
     alpha: float = 1.0
     distance: Literal["euclidean", "angular"] = "euclidean"
     ways: int = attrs.field(default=12, validator=ge(2))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import attrs
 import numpy as np
 
 from seidkit.arrays import Floats
@@ -23,7 +24,9 @@ from seidkit_hissnet.training.batches import Batches
 from seidkit_hissnet.training.centres import Examples, draw_examples, fit_scale, mean_prototypes
 from seidkit_hissnet.training.export import export_parts, restore
 from seidkit_hissnet.training.learner import Learner
-from seidkit_hissnet.training.options import FEATURES, Options, Shape
+from seidkit_hissnet.training.options import FEATURES, Options, OwnEncoder, Shape
+from seidkit_hissnet.training.own_encoder import build_encoder
+from seidkit_hissnet.training.rehearsal import rehearse_export
 
 IMAGENET = "imagenet"
 
@@ -32,15 +35,20 @@ def train(recipe: Recipe) -> None:
     options, start = recipe.options(Options), start_folder(recipe)
     manifest = Manifest.load(start / MANIFEST) if start else None
     shape = _shape(options, manifest)
+    _check_encoder(recipe, options.encoder, manifest)
     material = gather(recipe.data, FEATURES.sample_rate, known=load_ontology(start / "labels.csv") if start else None)
     device, teacher = prepare(recipe), Teacher(recipe.teacher) if recipe.teacher else None
     batches = Batches(material.training, recipe.data, options, teacher)
-    learner = Learner(material.tree, shape, options, len(batches.speakers), teacher.sizes if teacher else None)
+    own = build_encoder(options.encoder, recipe.folder) if options.encoder else None
+    learner = Learner(material.tree, shape, options, len(batches.speakers), teacher.sizes if teacher else None, own)
+    if own:
+        rehearse_export(learner)
     if start and manifest:
         restore(learner, material.tree, start, manifest)
     elif recipe.start == IMAGENET:
         imagenet.adopt(learner.encoder, imagenet.download())
-    learner.encoder.requires_grad_(not recipe.freeze_encoder)
+    if recipe.freeze_encoder:
+        learner.encoder.requires_grad_(False)
     fit(learner, batches, recipe, device)
     finish(learner, material, shape, recipe, _settings(recipe, start or MODEL, material.tree))
 
@@ -64,7 +72,7 @@ def _named_shares(prototypes: Mapping[str, Floats], held_back: Mapping[str, Floa
 
 
 def start_folder(recipe: Recipe) -> Path | None:
-    if recipe.freeze_encoder and recipe.start in (None, IMAGENET):
+    if recipe.freeze_encoder and recipe.start in (None, IMAGENET) and "encoder" not in recipe.model:
         raise TrainingError('freeze_encoder needs a trained encoder; add start = "hissnet" to the recipe')
     if recipe.start is None or recipe.start == IMAGENET:
         return None
@@ -79,6 +87,15 @@ def _shape(options: Options, manifest: Manifest | None) -> Shape:
     if options.shape not in (None, shape := build(Shape, manifest.training["shape"])):
         raise TrainingError(f"the recipe's model.shape differs from that of {manifest.name}, which it starts from")
     return shape
+
+
+def _check_encoder(recipe: Recipe, own: OwnEncoder | None, manifest: Manifest | None) -> None:
+    """A model folder never causes an import, so a recipe that goes on from one names its encoder again."""
+    if own and recipe.start == IMAGENET:
+        raise TrainingError(f"the ImageNet weights do not fit {own.module}; leave out start")
+    if manifest and (theirs := manifest.training.get("encoder")) != (own and attrs.asdict(own)):
+        wanted = f"must be {theirs}" if theirs else "must be left out"
+        raise TrainingError(f"to start from {manifest.name}, the recipe's model.encoder {wanted}")
 
 
 def _settings(recipe: Recipe, start: Path, tree: Ontology) -> Settings:
