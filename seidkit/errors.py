@@ -1,7 +1,8 @@
 """Every error that seidkit raises on purpose. A message says what was wrong, where, and what to do."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class SeidkitError(Exception):
@@ -54,6 +55,15 @@ class StreamError(SeidkitError):
 
 class TrainingError(SeidkitError):
     """A recipe or corpus that cannot be trained on."""
+
+
+@contextmanager
+def blaming(place: object, failure: type[SeidkitError]) -> Iterator[None]:
+    """Turns what goes wrong while a file is read into a `failure` that begins with the place."""
+    try:
+        yield
+    except (OSError, ValueError, RecursionError, failure) as error:
+        raise failure(f"{place}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

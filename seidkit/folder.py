@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 
 from seidkit.backend import Backend
-from seidkit.errors import ModelError, SeidkitError
+from seidkit.errors import ModelError, SeidkitError, blaming
 from seidkit.heads import Prototypes
 from seidkit.ontology import Ontology, load_ontology, save_ontology
 from seidkit.records import build
@@ -44,13 +44,11 @@ class Manifest:
 
     @classmethod
     def load(cls, path: Path) -> "Manifest":
-        try:
+        with blaming(path, ModelError):
             table = json.loads(path.read_bytes())
             if isinstance(table, dict) and isinstance(version := table.get("format"), int) and version > FORMAT:
                 raise ValueError(f"it has format {version} and this seidkit reads up to {FORMAT}; upgrade seidkit")
             return build(cls, table)
-        except (OSError, ValueError, RecursionError) as error:
-            raise ModelError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(attrs.asdict(self), indent=1) + "\n", encoding="utf-8")

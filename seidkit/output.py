@@ -34,6 +34,13 @@ def open_output(
         raise OutputError(f"cannot write {target or 'standard output'}: {error.strerror or error}") from error
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
+
+
 def _open(target: Path | None, inputs: Iterable[str | os.PathLike[str]]) -> AbstractContextManager[TextIO]:
     if target is None:
         return _standard_output()

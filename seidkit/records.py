@@ -1,5 +1,7 @@
 """Builds attrs records from TOML and JSON tables, refusing misspelt keys and values of the wrong type."""
 
+import os
+import tomllib
 import types
 import typing
 from collections.abc import Mapping
@@ -8,7 +10,7 @@ from typing import Any, Literal, TypeVar
 
 import attrs
 
-from seidkit.errors import suggestion
+from seidkit.errors import SeidkitError, blaming, suggestion
 
 Record = TypeVar("Record")
 _NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes", Path: "a path"}
@@ -17,6 +19,12 @@ _NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: 
 def build(kind: type[Record], value: object, *, name: str = "", folder: Path = Path()) -> Record:
     """Returns `value` as a `kind`, or raises `ValueError`. Relative paths in it are taken from `folder`."""
     return typing.cast(Record, _convert(kind, value, name, folder))
+
+
+def load_toml(kind: type[Record], path: str | os.PathLike[str], failure: type[SeidkitError]) -> Record:
+    """Reads a TOML file as a `kind`, or raises a `failure` that names the file."""
+    with blaming(path, failure):
+        return build(kind, tomllib.loads(Path(path).read_text(encoding="utf-8-sig")), folder=Path(path).parent)
 
 
 def _convert(kind: Any, value: object, name: str, folder: Path) -> object:

@@ -2,7 +2,6 @@
 
 import math
 import os
-import tomllib
 from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import attrs
 
 from seidkit.errors import SettingsError
-from seidkit.records import build
+from seidkit.records import load_toml
 
 MAX_SECONDS = 600
 MAX_SMOOTHING_S = 2
@@ -70,10 +69,7 @@ class Settings:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Settings":
         """Reads a TOML file whose keys are the fields above."""
-        try:
-            return build(cls, tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
-        except (OSError, ValueError, SettingsError) as error:
-            raise SettingsError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+        return load_toml(cls, path, SettingsError)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         import tomli_w

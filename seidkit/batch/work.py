@@ -12,8 +12,7 @@ from seidkit.batch.plan import Outputs, Task
 from seidkit.detector import Detector
 from seidkit.errors import AudioError, OutputError
 from seidkit.events import Event
-from seidkit.formats.files import _make_folder as make_folder
-from seidkit.output import open_output
+from seidkit.output import make_folder, open_output
 from seidkit.views.writing import write_events
 
 if TYPE_CHECKING:

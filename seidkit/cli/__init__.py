@@ -1,10 +1,12 @@
 """The `seidkit` command. Each subcommand is the `command` of a module here, and imports the SDK only when it runs."""
 
+import atexit
 import importlib
 from typing import Any
 
 import click
 
+from seidkit.cli.lifetime import ending
 from seidkit.errors import OntologyError, PluginError, SeidkitError, SettingsError
 
 COMMANDS = (
@@ -34,6 +36,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        atexit.register(ending)
         try:
             return super().invoke(ctx)
         except (OntologyError, PluginError, SettingsError) as error:

@@ -1,6 +1,5 @@
 """The start and end of a command's process."""
 
-import atexit
 import gc
 import os
 import sys
@@ -17,10 +16,10 @@ def starting() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
-        atexit.register(_end)
 
 
-def _end() -> None:
+def ending() -> None:
+    """For `atexit`."""
     gc.freeze()
     try:
         sys.stdout.flush()

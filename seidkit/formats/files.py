@@ -11,7 +11,7 @@ from seidkit.events import Event
 from seidkit.formats.fields import at_line
 from seidkit.formats.format import UNNAMED, Annotations, Format, Recordings
 from seidkit.formats.names import file_names
-from seidkit.output import open_output
+from seidkit.output import make_folder, open_output
 from seidkit.registry import installed
 
 MAX_BYTES = 200_000_000
@@ -82,16 +82,9 @@ def write_folder(
     if taken := {Path(source).resolve() for source in inputs} & {file.resolve() for file in files.values()}:
         raise OutputError(f"{min(taken)} is also an input; choose another folder for the output")
     for name, file in files.items():
-        _make_folder(file.parent)
+        make_folder(file.parent)
         with open_output(file) as stream:
             write({name: annotations[name]}, stream, writer)
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
 
 
 def _paced(recordings: Recordings, stream: TextIO, writer: Format) -> Recordings:

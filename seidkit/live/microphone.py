@@ -81,7 +81,7 @@ def _port_audio(failure: str) -> Iterator[Any]:
     try:
         import sounddevice
     except (ImportError, OSError) as error:
-        raise StreamError(f"a microphone needs `pip install seidkit[microphone]` and PortAudio: {error}") from error
+        raise StreamError(f"a microphone needs `pip install sounddevice` and PortAudio: {error}") from error
     try:
         yield sounddevice
     except (sounddevice.PortAudioError, ValueError) as error:

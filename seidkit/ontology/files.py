@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from seidkit.errors import OntologyError
+from seidkit.errors import OntologyError, blaming
 from seidkit.ontology.tree import MAX_LABELS, MAX_LEVELS, ROOT, Ontology, Tree
 from seidkit.tables import read_table
 
@@ -16,10 +16,8 @@ def load_ontology(path: str | os.PathLike[str]) -> Tree:
     In YAML, a label that has its own name as its child is one node.
     """
     path = Path(path)
-    try:
+    with blaming(path, OntologyError):
         return _tree(_yaml_pairs(path) if path.suffix.lower() in (".yaml", ".yml") else _csv_pairs(path))
-    except (OSError, ValueError, OntologyError) as error:
-        raise OntologyError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def save_ontology(ontology: Ontology, path: str | os.PathLike[str]) -> None:

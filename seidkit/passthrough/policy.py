@@ -1,16 +1,14 @@
 """How much each sound matters to the wearer."""
 
 import os
-import tomllib
 from collections.abc import Mapping
-from pathlib import Path
 
 import attrs
 
 from seidkit.errors import SettingsError, suggestion
 from seidkit.events import UNKNOWN
 from seidkit.ontology import Ontology
-from seidkit.records import build
+from seidkit.records import load_toml
 
 EMERGENCY = "emergency"
 """The branch that no feedback can silence."""
@@ -58,10 +56,7 @@ class Policy:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Policy":
         """Reads a TOML file whose keys are the fields above."""
-        try:
-            return build(cls, tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
-        except (OSError, ValueError, SettingsError) as error:
-            raise SettingsError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+        return load_toml(cls, path, SettingsError)
 
     def check(self, ontology: Ontology) -> "Policy":
         """Refuses a label that the tree lacks."""

@@ -13,7 +13,7 @@ import platformdirs
 
 from seidkit.arrays import Floats
 from seidkit.audio import find_audio, read_audio
-from seidkit.errors import TrainingError
+from seidkit.errors import TrainingError, blaming
 from seidkit.tables import read_table
 from seidkit.training.progress import tracked
 from seidkit.training.recipe import Data
@@ -56,18 +56,18 @@ def _folder_clips(folder: Path) -> Iterator[Clip]:
         yield Clip(Path(path), parts[0], "/".join(parts))
 
 
-def _manifest_clips(manifest: Path) -> Iterator[Clip]:
-    place = str(manifest)
-    try:
-        for line, row in read_table(manifest, ("path", "label")):
-            place = f"{manifest}, line {line}"
-            start, end = float(row.get("start") or 0), float(row["end"]) if row.get("end") else None
-            if not (row["path"] and row["label"] and 0 <= start < (np.inf if end is None else end)):
-                raise ValueError("a row needs a path, a label and a start before its end")
-            group, speaker, licence = row.get("group") or row["path"], row.get("speaker", ""), row.get("licence", "")
-            yield Clip(manifest.parent / row["path"], row["label"], group, start, end, speaker, licence)
-    except (OSError, ValueError) as error:
-        raise TrainingError(f"{place}: {getattr(error, 'strerror', None) or error}") from error
+def _manifest_clips(manifest: Path) -> list[Clip]:
+    with blaming(manifest, TrainingError):
+        return [_clip(row, line, manifest.parent) for line, row in read_table(manifest, ("path", "label"))]
+
+
+def _clip(row: dict[str, str], line: int, folder: Path) -> Clip:
+    with blaming(f"line {line}", TrainingError):
+        start, end = float(row.get("start") or 0), float(row["end"]) if row.get("end") else None
+        if not (row["path"] and row["label"] and 0 <= start < (np.inf if end is None else end)):
+            raise ValueError("a row needs a path, a label and a start before its end")
+    group, speaker, licence = row.get("group") or row["path"], row.get("speaker", ""), row.get("licence", "")
+    return Clip(folder / row["path"], row["label"], group, start, end, speaker, licence)
 
 
 def split(clips: Sequence[Clip], share: float) -> tuple[list[Clip], list[Clip]]:

@@ -1,7 +1,6 @@
 """A recipe: the TOML file that says what to train, on what, and for how long."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +9,7 @@ import attrs
 from attrs.validators import ge, gt, lt
 
 from seidkit.errors import TrainingError
-from seidkit.records import build
+from seidkit.records import build, load_toml
 
 Options = TypeVar("Options")
 
@@ -63,12 +62,7 @@ class Recipe:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Recipe":
         """Reads a recipe. Paths in it are relative to its own folder."""
-        path = Path(path)
-        try:
-            table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-            return build(cls, {"folder": "."} | table, folder=path.parent)
-        except (OSError, ValueError) as error:
-            raise TrainingError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+        return attrs.evolve(load_toml(cls, path, TrainingError), folder=Path(path).parent)
 
     def options(self, kind: type[Options]) -> Options:
         try:

@@ -13,9 +13,8 @@ import numpy as np
 from seidkit.arrays import Floats
 from seidkit.audio import Audio, Source, open_audio
 from seidkit.events import Event
-from seidkit.formats.files import _make_folder as make_folder
 from seidkit.formats.names import parts
-from seidkit.output import open_output
+from seidkit.output import make_folder, open_output
 
 AnyPath = str | os.PathLike[str]
 

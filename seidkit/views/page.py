@@ -22,7 +22,7 @@ from seidkit.output import open_output
 from seidkit.views.lanes import Lane, lanes_of
 from seidkit.views.spectrogram import COLOURS, SPEC, Shades, Spectrogram, pooled, resampled, tick_heights
 
-with needing("an HTML page", "seidkit[views]"):
+with needing("an HTML page", "pillow"):
     from PIL import Image
 
 _TILE_FRAMES, _TILE_POOLING = 6000, 2

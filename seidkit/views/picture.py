@@ -13,7 +13,7 @@ from seidkit.output import open_output
 from seidkit.views.lanes import Lane, lanes_of
 from seidkit.views.spectrogram import COLOURS, Spectrogram, resampled, tick_heights
 
-with needing("a picture", "seidkit[views]"):
+with needing("a picture", "matplotlib"):
     from matplotlib.axes import Axes
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.colors import LinearSegmentedColormap
