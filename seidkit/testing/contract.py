@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from seidkit.arrays import Floats
@@ -20,11 +20,19 @@ class Contract:
 
     def settings(self) -> settings:
         """Models are slow to run, and their inputs are large."""
-        return settings(max_examples=self.examples, deadline=None, suppress_health_check=list(HealthCheck))
+        phases = [phase for phase in settings().phases if phase is not Phase.explain]
+        return settings(
+            max_examples=self.examples, phases=phases, deadline=None, suppress_health_check=list(HealthCheck)
+        )
 
     def for_all(self, strategy: st.SearchStrategy[Value]) -> Callable[[Callable[[Value], None]], None]:
         """A decorator that runs its function at once. Unlike `given`, it suits inherited tests with fixtures."""
-        return lambda check: self.settings()(given(strategy)(check))()
+
+        def run(check: Callable[[Value], None]) -> None:
+            with np.printoptions(threshold=12, edgeitems=2):  # a failure prints its example
+                self.settings()(given(strategy)(check))()
+
+        return run
 
     def assert_close(self, actual: Floats, expected: Floats, rule: str) -> None:
         np.testing.assert_allclose(actual, expected, self.tolerance, self.tolerance, err_msg=rule)
