@@ -39,7 +39,7 @@ class Contract:
 
 
 def assert_floats(values: Floats, shape: tuple[int, ...], name: str) -> None:
-    if (values.dtype, values.shape) != (np.float32, shape):
+    if values.dtype != np.float32 or values.shape != shape:
         raise AssertionError(f"{name} must be float32 of shape {shape}, not {values.dtype} of shape {values.shape}")
     if not np.isfinite(values).all():
         raise AssertionError(f"{name} must be finite")

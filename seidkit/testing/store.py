@@ -28,8 +28,11 @@ class StoreContract(Contract):
     examples = 25
 
     def test_the_store_holds_what_it_was_told_after_any_steps(self, make_store: Callable[[], PrototypeStore]) -> None:
-        steps = settings(self.settings(), stateful_step_count=25)
-        run_state_machine_as_test(lambda: _Machine(make_store()), settings=steps)
+        class Machine(_Machine):
+            def __init__(self) -> None:
+                super().__init__(make_store())
+
+        run_state_machine_as_test(Machine, settings=settings(self.settings(), stateful_step_count=25))
 
 
 class _Machine(RuleBasedStateMachine):

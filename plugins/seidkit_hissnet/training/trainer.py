@@ -24,6 +24,7 @@ from seidkit_hissnet.training.batches import Batches
 from seidkit_hissnet.training.centres import Examples, draw_examples, fit_scale, mean_prototypes
 from seidkit_hissnet.training.export import export_parts, restore
 from seidkit_hissnet.training.learner import Learner
+from seidkit_hissnet.training.mobilenet import CausalMobileNet
 from seidkit_hissnet.training.options import FEATURES, Options, OwnEncoder, Shape
 from seidkit_hissnet.training.own_encoder import build_encoder
 from seidkit_hissnet.training.rehearsal import rehearse_export
@@ -45,7 +46,7 @@ def train(recipe: Recipe) -> None:
         rehearse_export(learner)
     if start and manifest:
         restore(learner, material.tree, start, manifest)
-    elif recipe.start == IMAGENET:
+    elif recipe.start == IMAGENET and isinstance(learner.encoder, CausalMobileNet):
         imagenet.adopt(learner.encoder, imagenet.download())
     if recipe.freeze_encoder:
         learner.encoder.requires_grad_(False)
