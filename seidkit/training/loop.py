@@ -79,8 +79,12 @@ def _set_mode(network: nn.Module, *, settled: bool) -> None:
     """The last steps, and frozen layers, use the normalisation statistics that the exported model will use."""
     network.train()
     for module in network.modules():
-        if isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d) and (settled or not module.weight.requires_grad):
+        if isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d) and (settled or _frozen(module)):
             module.eval()
+
+
+def _frozen(module: nn.Module) -> bool:
+    return any(not parameter.requires_grad for parameter in module.parameters())
 
 
 def _identity(recipe: Recipe) -> str:

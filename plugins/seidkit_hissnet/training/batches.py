@@ -30,6 +30,7 @@ class Batches:
         self.sources, self.options, self.teacher = sources, options, teacher
         tree = sources.tree
         self.tracks = tracks_of(tree)
+        self.track_weights = np.array([options.track_weights.get(track, 1) for track in self.tracks], np.float32)
         self.labels = {label: index for index, label in enumerate(tree.labels)}
         self.speakers = {name: index for index, name in enumerate(sources.speakers)}
         self.levels = max(3, *map(tree.level, tree.labels))
@@ -85,7 +86,7 @@ class Batches:
             heard = (logits > np.log(_DOUBT / (1 - _DOUBT))).astype("f") @ self.taught.T > 0
             doubted |= heard.repeat(len(targets) // len(heard), 0) & ~labelled & ~music[:, None]
         weights = (~doubted | (targets > 0)) * np.where(music[:, None] & (targets == 0), 2, 1)
-        return targets, weights.astype(np.float32)
+        return targets, weights.astype(np.float32) * self.track_weights
 
     def _stretches(self, rng: Generator, scenes: list[Scene], ways: list[tuple[str, str]]) -> dict[str, np.ndarray]:
         """`pooling` weighs all the batch's top vectors for each stretch; the episode's stretches come first."""

@@ -75,6 +75,7 @@ class Options:
         factory=lambda: {"sounds": 46, "lasting": 10, "talk": 12, "dialogue": 10, "music": 17, "calm": 5},
         validator=attrs.validators.deep_iterable(in_(tuple(LAYOUTS))),
     )
+    track_weights: Mapping[str, float] = attrs.Factory(dict)
     class_margin: float = 0.1
     speaker_margin: float = 0.15
     prototype_examples: int = attrs.field(default=150, validator=ge(1))
