@@ -48,7 +48,10 @@ class SegmentHead(Head):
     """Changes whenever the vectors would."""
 
     def radius(self, under: str, heard_s: float, enrolled_s: float) -> float:
-        """The squared distance within which a stretch of `heard_s` is taken for a label enrolled from `enrolled_s`."""
+        """The squared distance within which a stretch of `heard_s` is taken for a label enrolled from `enrolled_s`.
+
+        For sounds it is used only if the backend has too few built-in prototypes to measure against.
+        """
         return 0.5
 
     def summarise(self, rows: Floats, weights: Floats) -> Floats:

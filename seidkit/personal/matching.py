@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 
 import attrs
 import numpy as np
 
 from seidkit.arrays import Floats
 from seidkit.engine.analysis import Evidence
-from seidkit.ontology import SPEECH
 from seidkit.personal.spaces import Space
 
 NEAREST = 6
@@ -17,9 +17,13 @@ SOFTNESS = 0.1
 """The width of the score's fall at a label's radius, as a share of that radius."""
 RIVALRY = 0.06
 """A label loses a factor of e for each step of this much squared distance beyond the nearest label that fits."""
-SPREAD_GAIN = 0.5
-MAX_WIDENING = 0.3
-"""The radius of a kind of sound grows by `SPREAD_GAIN` times the spread of its examples, up to this."""
+CROWD_MARGIN = 0.03
+"""A kind of sound must be this much nearer than the built-in kinds that lie around it and around the stretch.
+
+New sounds bunch together where no built-in label is, so one fixed radius is too wide there and too narrow elsewhere.
+"""
+BUILT_IN_SLACK = 0.08
+"""Nor may it be further than the nearest built-in kind by more than this: another dog stays `dog`."""
 PITCH_RADIUS = 0.85
 """The squared distance between two unit signatures within which they are of the same source."""
 TONAL, TONAL_ALONE = 1.5, 3.0
@@ -38,7 +42,7 @@ _UNSURE = 0.49
 class Prototype:
     """A label's unit mean `vector`, and its unit `pitches` if it is one tonal source rather than a kind of sound.
 
-    `spread` is the mean squared distance from an example's vector to that of the rest.
+    `crowd` is the mean squared distance from the vector to the nearest built-in prototypes, if there are any.
     """
 
     label: str
@@ -46,14 +50,15 @@ class Prototype:
     pitches: Floats | None
     seconds: float
     examples: int
-    spread: float
+    crowd: float | None
 
     @classmethod
     def of(cls, space: Space, label: str, vectors: Sequence[Floats], seconds: Sequence[float]) -> "Prototype":
         learnt, signatures = space.split(np.array(vectors))
         tonal = bool(np.linalg.norm(signatures, axis=1).mean() >= (TONAL if len(vectors) > 1 else TONAL_ALONE))
         pitches = _centre(signatures, seconds) if tonal and _spread(signatures, seconds) <= PITCH_AGREEMENT else None
-        return cls(label, _centre(learnt, seconds), pitches, sum(seconds), len(vectors), _spread(learnt, seconds))
+        around = space.neighbours(centre := _centre(learnt, seconds))
+        return cls(label, centre, pitches, sum(seconds), len(vectors), fmean(around) if around else None)
 
     def ceiling(self, heard_s: float) -> float:
         """The highest score for so little sound: the first instant of one sound is much like that of another."""
@@ -100,7 +105,8 @@ class PrototypeMatcher:
 
     def scores(self, vector: Floats, heard_s: float) -> dict[str, float]:
         """Scores the nearest labels from 0 to 1. Only one whose radius holds the vector reaches 0.5."""
-        near = [(one, distance, self._radius(one, heard_s)) for one, distance in self._nearest(vector)]
+        around = self._space.neighbours(_unit(self._space.split(vector)[0])) if len(self._vectors) else []
+        near = [(one, distance, self._radius(one, heard_s, around)) for one, distance in self._nearest(vector)]
         best = min((distance for _, distance, radius in near if distance <= radius), default=math.inf)
         return {
             one.label: min(one.ceiling(heard_s), _fit(distance, radius) * math.exp(min(0, best - distance) / RIVALRY))
@@ -122,12 +128,12 @@ class PrototypeMatcher:
         near = ((self._prototypes[place], 2 - 2 * cosines.item(place)) for place in places)
         return [(one, distance + _charge(one, learnt)) for one, distance in near]
 
-    def _radius(self, prototype: Prototype, heard_s: float) -> float:
+    def _radius(self, prototype: Prototype, heard_s: float, around: Sequence[float]) -> float:
         if prototype.pitches is not None:
             return PITCH_RADIUS
-        node = self._space.node
-        widening = 0 if node == SPEECH else min(MAX_WIDENING, SPREAD_GAIN * prototype.spread)
-        return self._space.head.radius(node, heard_s, prototype.seconds) + widening
+        if prototype.crowd is None:
+            return self._space.head.radius(self._space.node, heard_s, prototype.seconds)
+        return min((prototype.crowd + fmean(around)) / 2 - CROWD_MARGIN, around[0] + BUILT_IN_SLACK)
 
 
 def _charge(prototype: Prototype, learnt: Floats) -> float:

@@ -21,6 +21,7 @@ PRESENT = 0.3
 """The score from which a row is part of the sound."""
 RANGE_DB = 30
 """What lies further than this below the loudest of the sound is background."""
+NEIGHBOURS = 5
 MARGIN_S = 0.4
 KEPT_S = {SPEECH: 15.0, ROOT: 8.0}
 """The most audio that an example keeps."""
@@ -74,6 +75,20 @@ class Space:
             return learnt
         pitches = signature(spectrum) if isinstance(spectrum, np.ndarray) else np.zeros(self._bands, np.float32)
         return np.concatenate((learnt, pitches))
+
+    def neighbours(self, learnt: Floats) -> list[float]:
+        """The squared distances from a sound's unit vector to the nearest built-in prototypes, ascending.
+
+        There are none for a voice, or if the backend has too few prototypes to go by.
+        """
+        if len(self._built_in) <= 2 * NEIGHBOURS or self._built_in.shape[1] != len(learnt):
+            return []
+        return [2 - 2 * cosine for cosine in sorted((self._built_in @ learnt).tolist(), reverse=True)[:NEIGHBOURS]]
+
+    @functools.cached_property
+    def _built_in(self) -> Floats:
+        vectors = self.backend.prototypes.get(ROOT, {}).values() if self.node == ROOT else ()
+        return np.array([vector / np.linalg.norm(vector) for vector in vectors], np.float32)
 
     def split(self, vectors: Floats) -> tuple[Floats, Floats]:
         """The head's part and the signature, of one vector or of rows of them."""

@@ -1,3 +1,4 @@
+import attrs
 import numpy as np
 import pytest
 import soundfile
@@ -20,6 +21,7 @@ from hums import (
 
 import seidkit
 from seidkit.errors import EnrolmentError, OntologyError
+from seidkit.ontology import Tree
 from seidkit.personal import EnrolmentWarning, enrolment
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -62,12 +64,17 @@ def test_the_radius_decides_whatever_threshold_the_parent_has():
     assert [detector.detect(sound, RATE)[0].label for sound in (inside, outside)] == ["mine", "alert"]
 
 
-def test_varied_examples_widen_a_sounds_radius():
-    alike, varied = make_detector(), make_detector()
-    alike.enroll("mine", [hum(BELL, 1)] * 2, RATE)
-    varied.enroll("mine", [hum(BELL, 1) + hum(hz, 1, level=0.1) for hz in (KETTLE, CLICK)], RATE)
-    sound = hum(BELL, 1) + hum(THIRD_BELL, 1, level=0.19)
-    assert [one.detect(sound, RATE)[0].label for one in (alike, varied)] == ["alert", "mine"]
+def test_a_kind_of_sound_must_be_nearer_than_the_built_in_kinds_around_it():
+    backend, sound = make_detector().backend, hum(BELL, 1) + hum(THIRD_BELL, 1, level=0.1)
+    at_the_sound, elsewhere = (make_detector().embed(samples, RATE) for samples in (sound, hum(KETTLE, 1)))
+    parents = {label: backend.ontology.parent(label) for label in backend.ontology.labels}
+    tree, found = Tree(parents | dict.fromkeys(map(str, range(12)))), []
+    for nearest in (elsewhere, at_the_sound):
+        prototypes = {str(number): elsewhere for number in range(12)} | {"0": nearest}
+        detector = seidkit.Detector(attrs.evolve(backend, ontology=tree, prototypes={"": prototypes}))
+        detector.enroll("mine", [hum(BELL, 1) + hum(hz, 1, level=0.1) for hz in (KETTLE, CLICK)], RATE)
+        found.append(detector.detect(sound, RATE)[0].label)
+    assert found == ["mine", "alert"]
 
 
 @pytest.mark.parametrize(
