@@ -49,14 +49,14 @@ def overlapping(event: Event, others: Iterable[Event]) -> list[Event]:
     return [o for o in others if o.label == event.label and o.start < event.end and event.start < o.end]
 
 
-def timing(truth: Truth, found: Annotations) -> dict[str, str]:
+def timing(truth: Truth, found: Annotations, results: latency.Results) -> dict[str, str]:
     """A missed event, or a dialogue without a number, counts as outside the tolerance."""
     onsets = [
         abs(min((other.start for other in overlapping(event, found[path])), default=np.inf) - event.start)
         for path, events in truth.events.items()
         for event in events
     ]
-    measured = {path: latency.measure_events(events).response_s for path, events in found.items()}
+    measured = {measurement.file: measurement.latency.response_s for measurement in results.files}
     responses = [abs(seconds - truth.responses_s[path]) for path, seconds in measured.items() if seconds is not None]
     return {
         "event F1": percent(metrics.event_scores(truth.events, found, collar_s=0.2, end_share=None).overall.f1),
@@ -67,15 +67,17 @@ def timing(truth: Truth, found: Annotations) -> dict[str, str]:
     }
 
 
-def tables(truth: Truth, found: Annotations) -> Iterator[tuple[str, dict[str, str]]]:
+def tables(truth: Truth, detector: Detector) -> Iterator[tuple[str, dict[str, str]]]:
     """Each table's title, and this detector's row in it."""
+    results = latency.measure(truth.events, detector=detector)
+    found = {measurement.file: measurement.events for measurement in results.files}
     for title, segment_s in (("Segments of 1 s", 1), ("Segments of 20 ms", 0.02)):
         counts = metrics.segment_scores(truth.events, found, segment_s=segment_s, durations_s=truth.durations_s).overall
         yield title, {name: percent(getattr(counts, name)) for name in ("accuracy", "f1", "precision", "recall")}
     for label, groups in metrics.group_scores(truth.events, found).by_label.items():
         means = {"IoU": f"{groups.mean_iou or 0:.3f}", "front miss ms": f"{1000 * (groups.mean_front_miss_s or 0):.0f}"}
         yield f"Groups of {label}", means | {"FP": str(groups.false_positives), "FN": str(groups.false_negatives)}
-    yield "Events and latency", timing(truth, found)
+    yield "Events and latency", timing(truth, found, results)
 
 
 def percent(share: float) -> str:
@@ -86,7 +88,7 @@ def main(folders: Sequence[Path], backends: Sequence[str]) -> None:
     truth, printed = Truth.read(folders), dict[str, list[dict[str, str]]]()
     for finished in map(Detector, backends):
         for name, detector in (("no", without_postprocessing(finished)), ("yes", finished)):
-            for title, row in tables(truth, {path: detector.detect(path) for path in truth.events}):
+            for title, row in tables(truth, detector):
                 printed.setdefault(title, []).append({"backend": finished.backend.name, "post-processing": name} | row)
     for title, rows in printed.items():
         lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]

@@ -11,6 +11,7 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
+import attrs
 import numpy as np
 import soundfile
 from numpy.random import Generator
@@ -40,16 +41,31 @@ def labelled(label: str, samples: Floats) -> Sound:
     return Sound(label, "", samples / np.float32(loudest**0.5), power > loudest / 1000, power > loudest / 1000)
 
 
-def phrase(rng: Generator, sources: Sources, least_s: float, most_s: float) -> Sound:
-    """Speech between two pauses of its clip, with no pause of 0.3 s in it."""
-    while True:
-        whole = labelled("speech", sources.waves.read(sources.pools["speech"].draw(rng)))
-        start, end = pick(rng, runs(bridged(whole.sure, 30 + int(rng.integers(28)))))
-        if start > 2 and end < len(whole.sure) - 12 and least_s <= (end - start) / ENVELOPE_RATE <= most_s:
+def phrases(samples: Floats) -> Iterator[Sound]:
+    """The speech between pauses of a clean clip, with no pause of 0.3 s in it."""
+    whole = labelled("speech", samples)
+    for start, end in runs(bridged(whole.sure, 40)):
+        if start > 2 and end < len(whole.sure) - 12 and 0.3 <= (end - start) / ENVELOPE_RATE <= 5:
             sound = labelled("speech", whole.samples[max(0, start - 20) * TICK : (end + 20) * TICK])
-            around = envelope(whole.samples[: start * TICK], TICK)
-            if len(runs(bridged(sound.sure, 59))) == 1 and np.quantile(around, 0.3) < -3800:
-                return trimmed(sound, int(rng.integers(20)), RATE)
+            clean = np.quantile(envelope(whole.samples[: start * TICK], TICK), 0.3) < -3800
+            if clean and len(runs(bridged(sound.sure, 59))) == 1 and np.abs(sound.samples).max() > 0.7:
+                yield sound
+
+
+@attrs.frozen
+class Voice:
+    """One speaker's phrases: those that could be a wake word, and the others."""
+
+    short: list[Sound]
+    long: list[Sound]
+
+
+def voices(sources: Sources) -> Iterator[Voice]:
+    for clips in sources.speakers.values():
+        found = [sound for clip in clips for sound in phrases(sources.waves.read(clip))]
+        voice = Voice(*([s for s in found if (len(s.samples) > 1.2 * RATE) == long] for long in (False, True)))
+        if voice.short and len(voice.long) >= 3:
+            yield voice
 
 
 def excerpt(rng: Generator, sources: Sources, label: str, most_s: float) -> Sound:
@@ -61,27 +77,35 @@ def excerpt(rng: Generator, sources: Sources, label: str, most_s: float) -> Soun
     return labelled(label, sources.waves.read(clip, offset, count))
 
 
-def turns(rng: Generator, sources: Sources) -> Iterator[tuple[float, Sound]]:
-    """Each sound, and the pause before it."""
-    yield rng.uniform(0.5, 2), phrase(rng, sources, 0.3, 1)
-    yield rng.uniform(0.4, 1.7), phrase(rng, sources, 0.8, 4)
+def asking(rng: Generator, user: Voice) -> Iterator[tuple[float, Sound]]:
+    """Each sound, and the pause before it. One request in five has a pause in it."""
+    first, second, *_ = rng.permutation(len(user.long))
+    yield rng.uniform(0.5, 2), pick(rng, user.short)
+    yield rng.uniform(0.4, 1.7), user.long[first]
+    if rng.random() < 0.2:
+        yield rng.uniform(0.35, 1), user.long[second]
+
+
+def answering(rng: Generator, device: Voice, sources: Sources) -> Iterator[tuple[float, Sound]]:
     pause = rng.uniform(0.5, 2.5)
     if rng.random() < 0.5:
         yield pause, excerpt(rng, sources, "chime", 2.5)
         pause = rng.uniform(0.2, 1)
-    for _ in range(rng.integers(1, 4)):
-        yield pause, phrase(rng, sources, 0.6, 5)
+    for index in rng.permutation(len(device.long))[: rng.integers(1, 4)]:
+        yield pause, device.long[index]
         pause = rng.uniform(0.35, 0.9)
     if (chance := rng.random()) < 0.75:
         label, most_s = ("music", rng.uniform(6, 15)) if chance < 0.55 else ("chime", 2.5)
         yield rng.uniform(0.2, 1.5), excerpt(rng, sources, label, most_s)
 
 
-def dialogue(rng: Generator, sources: Sources, condition: str) -> tuple[Floats, list[Event]]:
-    scene, events, end = Scene.empty(60, RATE), [], 0.0
-    for pause_s, sound in turns(rng, sources):
+def dialogue(
+    rng: Generator, turns: list[tuple[float, Sound]], sources: Sources, condition: str
+) -> tuple[Floats, list[Event]]:
+    scene, events, end = Scene.empty(70, RATE), [], 0.0
+    for pause_s, sound in turns:
         start = round((end + pause_s) * ENVELOPE_RATE) / ENVELOPE_RATE
-        end = scene.place(sound, start, rng.uniform(-8, 0))
+        end = scene.place(trimmed(sound, int(rng.integers(20)), RATE), start, rng.uniform(-8, 0))
         events.append(Event(sound.label, start, end))
     dry, snr_db = scene.samples[: round((end + rng.uniform(0.3, 2)) * RATE)], rng.uniform(38, 65)
     if condition == "plain":
@@ -93,16 +117,19 @@ def dialogue(rng: Generator, sources: Sources, condition: str) -> tuple[Floats, 
 
 def write(folder: Path, sources: Sources, count: int, seed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    annotations = {}
+    annotations, responses, cast = {}, [("filename", "response_s")], list(voices(sources))
     for number in range(count):
         rng, name = np.random.default_rng([seed, CONDITIONS.index(folder.name), number]), f"{number:02}.opus"
-        samples, annotations[name] = dialogue(rng, sources, folder.name)
+        user, device = (cast[index] for index in rng.permutation(len(cast))[:2])
+        request = list(asking(rng, user))
+        samples, events = dialogue(rng, [*request, *answering(rng, device, sources)], sources, folder.name)
+        annotations[name] = events
+        responses.append((name, f"{events[len(request)].start - events[len(request) - 1].end:.3f}"))
         soundfile.write(folder / name, samples, RATE, "OPUS", format="OGG")
     with (folder / "events.tsv").open("w", newline="") as file:
         formats.write(annotations, file, "dcase")
     with (folder / "latency.csv").open("w", newline="") as file:
-        rows = [(name, f"{events[2].start - events[1].end:.3f}") for name, events in annotations.items()]
-        csv.writer(file).writerows([("filename", "response_s"), *rows])
+        csv.writer(file).writerows(responses)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,9 @@
 
 import itertools
 
+import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from seidkit.arrays import Q15, Ints
 
@@ -10,9 +12,14 @@ RANGE = 3000
 """A sound runs from its first to its last tick within 30 dB of its loudest 50 ms."""
 LOUDEST_TICKS = 10
 CLEARANCE = 800
-"""In noise, a tick must also stand this far above the noise's median..."""
+"""In noise, a tick must also stand this far above the noise's median."""
 LEAST_RANGE = 1500
-"""...but any tick this near the loudest 50 ms counts."""
+"""Whatever the noise, a tick this near to the loudest 50 ms counts."""
+PROMINENCE = 1000
+"""What never rises this far above the noise is part of it."""
+ECHO_TICKS = slice(10, 24)
+ECHO_RANGE = 1400
+"""A room rings if, over `ECHO_TICKS` from a sound, the level is within this of the sound's threshold."""
 
 _LOWEST, _HIGHEST = -12_000, 1000
 _POWERS = np.round(10 ** (np.arange(_HIGHEST - _LOWEST + 1) / 1000 + 3)).astype(np.int64)
@@ -26,23 +33,36 @@ def loudest(levels: Q15) -> int:
     return int(np.searchsorted(_POWERS, total // LOUDEST_TICKS)) + _LOWEST
 
 
-def place(levels: Q15, allowed: np.ndarray, *, noise: int, gap: int) -> list[tuple[int, int]]:
-    """Returns the (start, end) of each sound among the `allowed` ticks. A pause of `gap` ticks parts two sounds.
+@attrs.frozen(eq=False)
+class Waveform:
+    """For each tick: its level, whether the network hears the sound in it, and whether it lies near such a tick."""
 
-    Each of those is then judged by its own loudest moment, on its side of the pause.
-    """
-    sounds, waiting = [], [(0, len(levels))]
-    while waiting:
-        first, last = waiting.pop()
-        on = first + _audible(levels[first:last], allowed[first:last], noise)
+    levels: Q15
+    heard: NDArray[np.bool_]
+    near: NDArray[np.bool_]
+    noise: int
+
+    def sounds(self, first: int, last: int, gap: int) -> list[tuple[int, int]]:
+        """Returns the (start, end) of each sound between two ticks. A pause of `gap` ticks parts two sounds.
+
+        Each of those is then judged by its own loudest moment, on its side of the pause.
+        """
+        top = loudest(np.where(self.near[first:last], self.levels[first:last], _LOWEST))
+        threshold = max(top - RANGE, min(self.noise + CLEARANCE, top - LEAST_RANGE))
+        on = first + np.flatnonzero(self.near[first:last] & (self.levels[first:last] > threshold))
         if len(pauses := np.flatnonzero(np.diff(on) > gap)):
             cuts = [first, *((on[pauses] + on[pauses + 1] + 1) // 2).tolist(), last]
-            waiting += itertools.pairwise(cuts)
-        elif len(on):
-            sounds.append((int(on[0]), int(on[-1]) + 1))
-    return sorted(sounds)
+            return [sound for side in itertools.pairwise(cuts) for sound in self.sounds(*side, gap)]
+        return [self._edges(on, threshold)] if len(on) and top > self.noise + PROMINENCE else []
+
+    def _edges(self, on: Ints, threshold: int) -> tuple[int, int]:
+        """An echo hides an edge from the waveform. The network, which has learnt to ignore rooms, then places it."""
+        heard = on[self.heard[on]] if self.heard[on].any() else on
+        echo = max(threshold - ECHO_RANGE, self.noise + CLEARANCE)
+        starts = heard if _exceeds(self.levels[: on[0]][::-1][ECHO_TICKS], echo) else on
+        ends = heard if _exceeds(self.levels[on[-1] + 1 :][ECHO_TICKS], echo) else on
+        return int(starts[0]), int(ends[-1]) + 1
 
 
-def _audible(levels: Q15, allowed: np.ndarray, noise: int) -> Ints:
-    top = loudest(np.where(allowed, levels, _LOWEST))
-    return np.flatnonzero(allowed & (levels > max(top - RANGE, min(noise + CLEARANCE, top - LEAST_RANGE))))
+def _exceeds(levels: Q15, limit: int) -> bool:
+    return int(levels.sum(dtype=np.int64)) > limit * len(levels)

@@ -14,7 +14,7 @@ from attrs.validators import deep_iterable, ge, le
 from seidkit.arrays import Q15, Ints
 from seidkit.errors import ModelError
 from seidkit.postprocessing import ONE, PostProcessor, Tracker, TrackRule
-from seidkit_cnn14.edges import place
+from seidkit_cnn14.edges import Waveform, loudest
 from seidkit_cnn14.joining import Joiner, Piece
 from seidkit_cnn14.voting import SILENT, vote
 
@@ -24,24 +24,28 @@ CONTEXT_S = 2.56
 """What a decision sees before and after its rows."""
 LONGEST_S = 10.24
 """A sound is decided whole, so that its loudest moment is known, unless it outlasts this."""
+FAINT = 3500
+"""How far under the loudest moment around it a row is faint, in hundredths of a decibel."""
 _NO_NOISE = -12_000
 
 
 @attrs.frozen(kw_only=True)
 class Monophonic(PostProcessor):
-    """`holds_s` is, for each track, how many seconds of certain score another track must gain to take over from it.
+    """Each track has two prices, in seconds of certain score: `holds_s` to enter or leave it in the middle of a
+    sound, and `fees_s` to enter it after a pause.
 
     An edge may move `early_s` before the rows that sound, and `late_s` after them.
     """
 
     holds_s: tuple[float, ...] = attrs.field(validator=deep_iterable([ge(0), le(60)]))
+    fees_s: tuple[float, ...] = attrs.field(validator=deep_iterable([ge(0), le(60)]))
     early_s: float = attrs.field(validator=[ge(0), le(1)])
     late_s: float = attrs.field(validator=[ge(0), le(1)])
     memory_s = LONGEST_S + CONTEXT_S + STEP_S
 
     def start(self, rules: Sequence[TrackRule], *, row_rate: float, ticks_per_row: int) -> Tracker:
-        if len(rules) != len(self.holds_s):
-            raise ModelError(f"the post-processor has {len(self.holds_s)} holds_s for {len(rules)} tracks")
+        if not len(rules) == len(self.holds_s) == len(self.fees_s):
+            raise ModelError(f"the post-processor needs holds_s and fees_s for each of {len(rules)} tracks")
         return _MonophonicTracker(self, rules, row_rate, ticks_per_row)
 
 
@@ -60,10 +64,10 @@ class _MonophonicTracker(Tracker):
     def __init__(self, options: Monophonic, rules: Sequence[TrackRule], row_rate: float, ticks: int) -> None:
         spans_s = STEP_S, CONTEXT_S, LONGEST_S, options.early_s, options.late_s
         self._step, self._context, self._longest, self._early, self._late = (round(s * row_rate) for s in spans_s)
-        self._holds, self._ticks = np.round(np.multiply(options.holds_s, row_rate)).astype(np.int64), ticks
+        self._holds, self._fees = np.round(np.multiply([options.holds_s, options.fees_s], row_rate)).astype(np.int64)
         self._scores, self._levels = np.empty((0, len(rules)), np.int16), np.empty((0, ticks), np.int16)
         self._first = self._decided = 0
-        self._joiner = Joiner(ticks)
+        self._ticks, self._joiner = ticks, Joiner(ticks)
         self.retune(rules)
 
     def retune(self, rules: Sequence[TrackRule]) -> None:
@@ -86,7 +90,7 @@ class _MonophonicTracker(Tracker):
         """Looks at the first `count` kept rows, and decides those before `until` that no unfinished sound holds."""
         if until <= (done := self._decided - self._first):
             return
-        tracks = vote(self._scores[:count], self._releases, self._holds, ONE)
+        tracks = self._vote(self._scores[:count], self._levels[:count])
         regions = self._regions(tracks)
         for region in regions:
             if until - self._longest < max(done, region.start) < until < region.end:
@@ -98,6 +102,10 @@ class _MonophonicTracker(Tracker):
         self._decided, dropped = self._first + until, max(0, until - self._context)
         self._joiner.reach(self._decided * self._ticks)
         self._scores, self._levels, self._first = self._scores[dropped:], self._levels[dropped:], self._first + dropped
+
+    def _vote(self, scores: Q15, levels: Q15) -> Ints:
+        faint = levels.max(1) < loudest(levels.ravel()) - FAINT
+        return vote(scores, faint, releases=self._releases, holds=self._holds, fees=self._fees, one=ONE)
 
     def _regions(self, tracks: Ints) -> list[_Region]:
         """Runs of one track with short pauses in them, widened by the slack but never into each other."""
@@ -115,16 +123,19 @@ class _MonophonicTracker(Tracker):
 
     def _pieces(self, region: _Region, tracks: Ints, first: int, last: int) -> Iterator[Piece]:
         """The region's sounds, as far as they lie between two kept ticks."""
-        rule, rows = self._rules[region.track], slice(region.start, region.end)
-        near = np.convolve(tracks[rows] != SILENT, np.ones(self._early + self._late + 1, bool))
-        allowed = near[self._early :][: region.end - region.start].repeat(self._ticks)
-        offset, origin = region.start * self._ticks, self._first * self._ticks
-        noise, gap = self._noise(region, tracks), rule.gap_rows * self._ticks
-        sums = np.convolve(self._scores[rows, region.track], np.ones(rule.smoothing_rows, np.int64), "full")
-        for start, end in place(self._levels[rows].ravel(), allowed, noise=noise, gap=gap):
-            peak = sums[start // self._ticks : (end - 1) // self._ticks + rule.smoothing_rows].max()
-            if (start := max(first, offset + start)) < (end := min(last, offset + end)):
-                yield Piece(region.track, origin + start, origin + end, int(peak) // rule.smoothing_rows)
+        rule, ticks, origin = self._rules[region.track], self._ticks, self._first * self._ticks
+        sums = np.convolve(self._scores[: len(tracks), region.track], np.ones(rule.smoothing_rows, np.int64))
+        waveform = self._waveform(region, tracks)
+        for start, end in waveform.sounds(region.start * ticks, region.end * ticks, rule.gap_rows * ticks):
+            peak = int(sums[start // ticks : (end - 1) // ticks + rule.smoothing_rows].max()) // rule.smoothing_rows
+            if (start := max(first, start)) < (end := min(last, end)):
+                yield Piece(region.track, origin + start, origin + end, peak)
+
+    def _waveform(self, region: _Region, tracks: Ints) -> Waveform:
+        heard = tracks == region.track
+        near = np.convolve(heard, np.ones(self._early + self._late + 1, bool))[self._early :][: len(heard)]
+        levels, ticks = self._levels[: len(tracks)].ravel(), self._ticks
+        return Waveform(levels, heard.repeat(ticks), near.repeat(ticks), self._noise(region, tracks))
 
     def _noise(self, region: _Region, tracks: Ints) -> int:
         """The median level of the silent rows in and around the region."""

@@ -1,19 +1,24 @@
 """Which one track sounds in each row. A change of track has a price, so a few sung words do not interrupt music."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seidkit.arrays import Q15, Ints
 from seidkit.kernel import kernel
 
 SILENT = -1
 FADE = 2
-"""A track's hold fades this many times faster than a pause goes on."""
+"""The price of leaving a track falls this many times faster than a pause goes on."""
+BREATH = 5
+"""After a pause of this many rows, entering a track costs only its fee."""
+FAINT_SAY = 8
+"""A faint row counts this many times less, or a hum could outvote the chime before it."""
 
 
 @kernel
-def _best_path(scores: Q15, sounding: np.ndarray, holds: Ints, one: int) -> Ints:
+def _best_path(scores: Q15, sounding: NDArray[np.bool_], holds: Ints, fees: Ints, one: int) -> Ints:
     rows, tracks = scores.shape
-    totals, came_from = np.zeros(tracks, np.int64), np.empty((rows, tracks), np.int64)
+    totals, came_from = -one * fees, np.empty((rows, tracks), np.int64)
     pause = 0
     for row in range(rows):
         leaver, left = 0, -(2**62)
@@ -22,8 +27,9 @@ def _best_path(scores: Q15, sounding: np.ndarray, holds: Ints, one: int) -> Ints
             if total > left:
                 leaver, left = track, total
         for track in range(tracks):
-            came_from[row, track] = leaver if left > totals[track] else track
-            totals[track] = max(left, totals[track]) + scores[row, track] * sounding[row]
+            entered = left - one * (holds[track] if pause < BREATH else fees[track])
+            came_from[row, track] = leaver if entered > totals[track] else track
+            totals[track] = max(entered, totals[track]) + scores[row, track] * sounding[row]
         pause = 0 if sounding[row] else pause + 1
     path, track = np.empty(rows, np.int64), int(totals.argmax())
     for row in range(rows - 1, -1, -1):
@@ -31,11 +37,11 @@ def _best_path(scores: Q15, sounding: np.ndarray, holds: Ints, one: int) -> Ints
     return path
 
 
-def vote(scores: Q15, releases: Ints, holds: Ints, one: int) -> Ints:
+def vote(scores: Q15, faint: NDArray[np.bool_], *, releases: Ints, holds: Ints, fees: Ints, one: int) -> Ints:
     """Returns a track for each of the (rows, tracks), or `SILENT` where their sum is under the leader's release.
 
-    The path gathers the highest sum of scores (Viterbi), less the price of each change: leaving a track costs as much
-    as its `holds` rows of a certain score, `one`.
+    The path gathers the highest sum of scores (Viterbi), less the price of each change, in rows of a certain score,
+    `one`. Leaving a track and entering one each cost that track's `holds`, which a pause lowers to 0 and to its `fees`.
     """
     sounding = scores.sum(1, dtype=np.int64) >= releases[scores.argmax(1)]
-    return _best_path(np.ascontiguousarray(scores), sounding, holds, one)
+    return _best_path(np.where(faint[:, None], scores // FAINT_SAY, scores), sounding, holds, fees, one)

@@ -71,9 +71,10 @@ def _export_head(learner: Learner, name: str, examples: dict[str, Tensor], folde
 
 
 def _postprocessor(learner: Learner, name: str) -> Monophonic:
+    """Music is dear to interrupt, since singers sound like speech, and dear to start, since chimes are tunes too."""
     early_s, late_s = learner.heads[name].slack_s
-    holds_s = tuple(1.5 if label == MUSIC else 0.2 for label in learner.labels)
-    return Monophonic(holds_s=holds_s, early_s=early_s, late_s=late_s)
+    holds_s, fees_s = zip(*((1.6, 1.0) if label == MUSIC else (0.2, 0.0) for label in learner.labels), strict=True)
+    return Monophonic(holds_s=holds_s, fees_s=fees_s, early_s=early_s, late_s=late_s)
 
 
 def restore(learner: Learner, folder: Path, manifest: Manifest) -> None:

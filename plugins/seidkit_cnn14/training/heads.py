@@ -21,7 +21,7 @@ class Head(nn.Module):
 class Interpolate(Head):
     """Section III-A, the baseline: each 320 ms is classified, and the answer repeated."""
 
-    weight, slack_s = 0.2, (0.32, 0.24)
+    weight, slack_s = 0.2, (0.2, 0.24)
 
     def __init__(self, channels: Sequence[int], classes: int) -> None:
         super().__init__()
@@ -34,7 +34,7 @@ class Interpolate(Head):
 class TransConv(Head):
     """Section III-B: two transposed convolutions of stride 4 and padding 2. Eight taps make each exactly fourfold."""
 
-    reach, weight, slack_s = 1, 0.6, (0.1, 0.02)
+    reach, weight, slack_s = 1, 0.6, (0.1, 0.12)
 
     def __init__(self, channels: Sequence[int], classes: int, width: int = 64) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class TransConv(Head):
 class Pyramid(Head):
     """Section III-C, after Lin et al. 2017: top-down and lateral paths along time, read at the finest level."""
 
-    levels, reach, slack_s = len(STRIDES), 5, (0.1, 0.0)
+    levels, reach, slack_s = len(STRIDES), 5, (0.1, 0.12)
 
     def __init__(self, channels: Sequence[int], classes: int, width: int = 48) -> None:
         super().__init__()

@@ -28,7 +28,9 @@ class Mixer:
     distractors: Sequence[str] = ()
 
     def mix(self, rng: Generator, seconds: float) -> tuple[Floats, list[Event]]:
-        scene, at = Scene.empty(seconds, self.sources.sample_rate), rng.uniform(-1.5, 1.5)
+        """One scene in twenty is ambience alone, which may then be as loud as any event."""
+        scene = Scene.empty(seconds, self.sources.sample_rate)
+        at = rng.uniform(-1.5, 2.5) if rng.random() < 0.95 else seconds
         shares = np.array([_SHARES.get(label, 1) for label in self.labels])
         while at < seconds:
             if self.distractors and rng.random() < 0.08:
@@ -43,16 +45,31 @@ class Mixer:
     def _draw(self, rng: Generator, label: str, left_s: float) -> Sound:
         if label == MUSIC:
             return self._music(rng, left_s if rng.random() < 0.6 else rng.uniform(2, 5))
-        sound = self.sources.draw(rng, label, min(left_s, rng.uniform(0.6, 5) if label == SPEECH else 4))
+        sound = self._speech(rng, min(left_s, rng.uniform(0.6, 5))) if label == SPEECH else self._varied(rng, label, 4)
         sound = attrs.evolve(sound, label=label, sure=sound.possible)
         return trimmed(sound, int(rng.integers(12)), self.sources.sample_rate) if rng.random() < 0.5 else sound
 
+    def _speech(self, rng: Generator, seconds: float) -> Sound:
+        """Speech over faint music is still speech."""
+        sound = self.sources.draw(rng, SPEECH, seconds)
+        if rng.random() < 0.06 and MUSIC in self.sources.pools:
+            behind = self.sources.draw(rng, MUSIC, seconds).samples
+            _add(sound.samples, behind, 0, rng.uniform(-38, -24))
+        return sound
+
+    def _varied(self, rng: Generator, label: str, seconds: float) -> Sound:
+        """Music and chimes are few, and stay what they are at a far higher or lower speed."""
+        if rng.random() < 0.3 and label in self.sources.pools:
+            clip = self.sources.pools[label].draw(rng)
+            return self.sources.excerpt(rng, clip, seconds, float(np.exp(rng.uniform(-0.45, 0.45))))
+        return self.sources.draw(rng, label, seconds)
+
     def _music(self, rng: Generator, seconds: float) -> Sound:
         """The corpus has few songs, so some music gets a voice over it. Some gets a second piece, or fades."""
-        rate, samples = self.sources.sample_rate, self.sources.draw(rng, MUSIC, seconds).samples
+        rate, samples = self.sources.sample_rate, self._varied(rng, MUSIC, seconds).samples
         if (chance := rng.random()) < 0.25 and SPEECH in self.sources.pools:
             voice = self.sources.excerpt(rng, self.sources.pools[SPEECH].draw(rng), seconds, rng.uniform(0.7, 1.25))
-            _add(samples, voice.samples, int(rng.integers(len(samples) // 3 + 1)), rng.uniform(-6, 8))
+            _add(samples, voice.samples, int(rng.integers(len(samples) // 3 + 1)), rng.uniform(-7, 5))
         elif chance > 0.85:
             _add(samples, self.sources.draw(rng, MUSIC, seconds).samples, 0, rng.uniform(-12, 0))
         for view in (samples, samples[::-1]):

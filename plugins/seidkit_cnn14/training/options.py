@@ -31,3 +31,7 @@ class Options:
     clips: int = attrs.field(default=12, validator=ge(1))
     bfloat16: bool = False
     lab: Lab | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if len(set(self.labels)) < len(self.labels):
+            raise ValueError(f"model.labels names a label more than once: {', '.join(self.labels)}")

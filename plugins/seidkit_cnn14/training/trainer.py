@@ -46,8 +46,8 @@ def default_settings(labels: Sequence[str]) -> Settings:
     """Music has longer pauses than other sounds, and is never very short."""
     music = [MUSIC] if MUSIC in labels else []
     return Settings(
-        threshold=0.5,
-        releases=dict.fromkeys(labels, 0.3),
+        threshold=0.3,
+        releases=dict.fromkeys(labels, 0.25),
         gaps_s=dict.fromkeys(music, 1.5),
         min_durations_s=dict.fromkeys(music, 0.5),
     )
