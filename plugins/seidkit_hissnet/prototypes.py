@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import math
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from seidkit_hissnet.hierarchy import Distance, Hierarchy
 class PrototypeHead(SegmentHead):
     """`views` gives each view's size, softmax scale and perhaps radius, in the order of the file's rows.
 
-    A branch has a small view of its own, which keeps its leaves apart while another branch sounds over it.
+    A branch has a small view of its own, which helps to keep its leaves apart while another branch sounds over it.
     """
 
     def __init__(
@@ -60,11 +61,13 @@ class PrototypeHead(SegmentHead):
         return SPEECH if (under == SPEECH and SPEECH in self._views) or ROOT not in self._views else ROOT
 
     def scorer(self, ontology: Ontology, prototypes: Prototypes, under: str) -> Scorer | None:
-        view = next((node for node in reversed(ontology.path(under)) if node in prototypes), ROOT)
-        known = prototypes.get(view, {})
-        if not any(label != under and ontology.covers(under, label) for label in known):
+        """It judges in every view at or above the node that knows its labels. Their scaled distances add up."""
+        known = {view: prototypes.get(view, {}).keys() for view in (ROOT, *ontology.path(under)) if view in self._views}
+        below = set(ontology.descendants(under))
+        if not (labels := max((below & names for names in known.values()), key=len, default=None)):
             return None
-        hierarchy = Hierarchy(
-            ontology, known, under, distance=self._distance, scale=self._views[view]["scale"], alpha=self._alpha
-        )
-        return lambda summary: hierarchy(self.project(summary, view))
+        gains = {view: self._views[view]["scale"] ** 0.5 for view in known if labels <= known[view]}
+        length = math.hypot(*gains.values())
+        joined = {k: np.concatenate([prototypes[view][k] * (g / length) for view, g in gains.items()]) for k in labels}
+        hierarchy = Hierarchy(ontology, joined, under, distance=self._distance, scale=length**2, alpha=self._alpha)
+        return lambda mean: hierarchy(np.concatenate([self.project(mean, v) * (g / length) for v, g in gains.items()]))

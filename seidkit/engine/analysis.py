@@ -150,7 +150,8 @@ class Analysis:
 
     def scores(self, track: int, first: int, end: int) -> Floats:
         """One track's recent scores, from 0 to 1."""
-        return np.multiply(self._scores.between(first, end)[:, track], 1 / ONE, dtype=np.float32)
+        scores: Q15 = self._scores.between(first, end)[:, track]
+        return scores.astype(np.float32) / np.float32(ONE)
 
     def evidence(self, head: SegmentHead, first: int, weights: Floats, *, spectrum: bool = False) -> Evidence:
         """Summarises the recent score rows from `first` on, each by its weight."""

@@ -20,13 +20,13 @@ class _Lanes(types.Type):
     pass
 
 
-_lanes = _Lanes("Lanes")  # type: ignore[no-untyped-call]
+_lanes = _Lanes("Lanes")
 
 
 @register_model(_Lanes)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, _VECTOR)  # type: ignore[no-untyped-call]
 
 
 def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

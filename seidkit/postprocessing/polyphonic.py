@@ -1,8 +1,9 @@
 """Post-processing for tracks that may sound at once: smoothing, hysteresis, bridged gaps and a least duration.
 
 A *run* is rows whose score is at or above the release. It counts once its smoothed score meets the threshold, and
-then from its first row. Runs that lie less than the gap apart form a *stretch*. While a track has an open stretch,
-the tracks above it are silent, so each sound is reported by the most specific track that hears it.
+then from its first row. Runs that lie less than the gap apart form a *stretch*, which starts where its first run
+reaches half the threshold, so that a low release does not blur it. While a track has an open stretch, the tracks above
+it are silent, so each sound is reported by the most specific track that hears it.
 """
 
 import math
@@ -21,7 +22,7 @@ REACH_S = 3.0
 PIECE_S = 0.96
 
 _THRESHOLD, _RELEASE, _SMOOTHING, _GAP, _MIN, _PARENT = range(6)
-_SUM, _RUN, _PIECE, _START, _END, _PEAK, _OPEN, _HUSHED = range(8)
+_SUM, _RUN, _PIECE, _START, _END, _PEAK, _OPEN, _HUSHED, _RISE = range(9)
 _NONE = -1
 
 
@@ -73,12 +74,17 @@ def _advance(marks: Ints, track: int, row: int, score: int, rules: Ints, state: 
         _end_piece(marks, track, state)
         now[_RUN] = now[_PIECE] = _NONE
     elif now[_PIECE] == _NONE:
-        now[_RUN] = row if now[_RUN] == _NONE else max(now[_RUN], row - reach)
+        if now[_RUN] == _NONE:
+            now[_RUN], now[_RISE] = row, _NONE
+        now[_RUN] = max(now[_RUN], row - reach)
+        if now[_RISE] == _NONE and 2 * max(score, smoothed) >= rule[_THRESHOLD]:
+            now[_RISE] = row
         if now[_START] != _NONE and now[_RUN] - now[_END] >= rule[_GAP]:
             _close(marks, Mark.CLOSE.value, track, rules, state)
         if smoothed >= rule[_THRESHOLD]:
             now[_PIECE] = now[_RUN]
-            now[_START] = now[_RUN] if now[_START] == _NONE else now[_START]
+            if now[_START] == _NONE:
+                now[_START] = now[_PIECE] = max(now[_RUN], now[_RISE])
     if now[_PIECE] != _NONE:
         now[_END], now[_PEAK] = row + 1, max(now[_PEAK], smoothed)
         if not now[_OPEN] and now[_END] - now[_START] >= rule[_MIN]:
@@ -113,7 +119,7 @@ class _PolyphonicTracker(Tracker):
     def __init__(self, rules: Sequence[TrackRule], row_rate: float, ticks_per_row: int) -> None:
         self._row, self._scale = 0, np.array([1, 1, ticks_per_row, ticks_per_row, 1])
         self._spans = round(REACH_S * row_rate), round(PIECE_S * row_rate)
-        self._state = np.zeros((len(rules), 8), np.int64)
+        self._state = np.zeros((len(rules), 9), np.int64)
         self._state[:, [_RUN, _PIECE, _START]] = _NONE
         self._recent = np.zeros((2 ** math.ceil(MAX_SMOOTHING_S * row_rate).bit_length(), len(rules)), np.int16)
         self.retune(rules)

@@ -30,9 +30,12 @@ def oracle(scores, rule):
     joined = []
     for start, end in np.flatnonzero(np.diff(np.pad(np.array(scores) >= rule.release, 1))).reshape(-1, 2):
         if (sure := smoothed[start:end] >= rule.threshold).any():
+            rise = start + np.argmax(2 * np.maximum(scores, smoothed)[start:end] >= rule.threshold)
             start = max(start, start + sure.argmax() - REACH_ROWS)
             if joined and start - joined[-1][1] < rule.gap_rows:
                 start = joined.pop()[0]
+            else:
+                start = max(start, rise)
             joined.append((start, end))
     return [(0, start, end) for start, end in joined if end - start >= rule.min_rows]
 
@@ -40,7 +43,13 @@ def oracle(scores, rule):
 SCORES = st.lists(st.tuples(st.integers(0, 9), st.sampled_from([1, 1, 2, 3, 5, 35])), min_size=1, max_size=25).map(
     lambda runs: [score for score, count in runs for _ in range(count)]
 )
-RULES = st.builds(rule, smoothing_rows=st.integers(1, 5), gap_rows=st.integers(1, 8), min_rows=st.integers(1, 8))
+RULES = st.builds(
+    rule,
+    release=st.integers(1, 6),
+    smoothing_rows=st.integers(1, 5),
+    gap_rows=st.integers(1, 8),
+    min_rows=st.integers(1, 8),
+)
 
 
 @settings(max_examples=300)

@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from seidkit.arrays import Floats
 from seidkit.heads import Prototypes
+from seidkit.ontology import ROOT, SPEECH, Ontology
 from seidkit.training.progress import tracked
 from seidkit.training.scenes import mix_window
 from seidkit.training.sources import Sources
@@ -18,6 +19,8 @@ from seidkit_hissnet.training.options import classes_of
 Examples = dict[str, dict[str, Floats]]
 """Unit vectors of shape (examples, size), by view and then by label."""
 DEFAULT_SCALE = 6.0
+BRANCH_SHARE = 0.1
+"""A branch's view counts this much beside the view of everything. Alone, it fits new recordings worse."""
 
 
 @torch.no_grad()
@@ -47,23 +50,19 @@ def mean_prototypes(examples: Examples) -> Prototypes:
     return {view: {label: vectors.mean(0) for label, vectors in found.items()} for view, found in examples.items()}
 
 
-def fit_scale(learner: Learner, sources: Sources, prototypes: Prototypes, held_back: Examples) -> dict[str, float]:
-    """Gives the views the softmax scale at which their probabilities best fit recordings that training never saw.
-
-    The branches share one scale, since each alone has too few recordings to fit it on.
-    """
-    candidates, options = np.geomspace(1.5, 16, 12), learner.options
+def fit_scales(learner: Learner, tree: Ontology, prototypes: Prototypes, held_back: Examples) -> dict[str, float]:
+    """Gives the views the softmax scale at which their probabilities best fit recordings that training never saw."""
+    options = learner.options
 
     def surprise(view: str, scale: float) -> float:
-        tree, known = sources.tree, prototypes[view]
-        hierarchy = Hierarchy(tree, known, view, distance=options.distance, scale=scale, alpha=options.alpha)
-        pairs = [(label, vector) for label, vectors in held_back[view].items() if label in known for vector in vectors]
-        return -sum(np.log(hierarchy(vector)[label] + 1e-3) for label, vector in pairs)
+        hierarchy = Hierarchy(tree, prototypes[view], view, distance=options.distance, scale=scale, alpha=options.alpha)
+        pairs = [(label, vector) for label, vectors in held_back[view].items() for vector in vectors]
+        return -float(sum(np.log(hierarchy(vector).get(label, 0) + 1e-3) for label, vector in pairs))
 
-    scales = dict.fromkeys(learner.sizes, DEFAULT_SCALE)
-    for size in set(learner.sizes.values()):
-        views = [view for view in held_back if learner.sizes[view] == size and view in prototypes]
-        if sum(len(held_back[view]) for view in views) >= 3:
-            best = min(candidates, key=lambda scale: sum(surprise(view, scale) for view in views))
-            scales |= {view: float(best) for view in learner.sizes if learner.sizes[view] == size}
-    return scales
+    def fitted(view: str) -> float:
+        if view not in prototypes or len(held_back.get(view, ())) < 3:
+            return DEFAULT_SCALE
+        return float(min(np.geomspace(1.5, 16, 12), key=lambda scale: surprise(view, scale)))
+
+    whole = fitted(ROOT)
+    return dict.fromkeys(learner.sizes, BRANCH_SHARE * whole) | {ROOT: whole, SPEECH: fitted(SPEECH)}

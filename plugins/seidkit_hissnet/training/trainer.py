@@ -21,7 +21,7 @@ from seidkit.training.teacher import Teacher
 from seidkit_hissnet import MODEL
 from seidkit_hissnet.training import imagenet
 from seidkit_hissnet.training.batches import Batches
-from seidkit_hissnet.training.centres import Examples, draw_examples, fit_scale, mean_prototypes
+from seidkit_hissnet.training.centres import Examples, draw_examples, fit_scales, mean_prototypes
 from seidkit_hissnet.training.export import export_parts, restore
 from seidkit_hissnet.training.learner import Learner
 from seidkit_hissnet.training.mobilenet import CausalMobileNet
@@ -59,7 +59,7 @@ def finish(learner: Learner, material: Material, shape: Shape, recipe: Recipe, s
     rng, count = np.random.default_rng(recipe.seed), learner.options.prototype_examples
     prototypes = mean_prototypes(draw_examples(rng, learner, material.training, count))
     held_back: Examples = draw_examples(rng, learner, material.validation, -(-count // 4))
-    scales = fit_scale(learner, material.training, prototypes, held_back)
+    scales = fit_scales(learner, material.tree, prototypes, held_back)
     manifest = export_parts(learner, material.tree, shape, scales, recipe.output)
     save_folder(recipe.output, manifest, material.tree, prototypes, settings)
     for label, share in _named_shares(prototypes.get(ROOT, {}), held_back.get(ROOT, {})).items():
