@@ -8,29 +8,29 @@ from numpy.typing import NDArray
 
 from seidkit.arrays import Q15, Ints
 
-RANGE = 3000
-"""A sound runs from its first to its last tick within 30 dB of its loudest 50 ms."""
+RANGE = 3050
+"""A sound runs from its first to its last tick within 30 dB of its loudest 50 ms. The rest is for codec loss."""
 LOUDEST_TICKS = 10
 CLEARANCE = 800
-"""In noise, a tick must also stand this far above the noise's median."""
+"""In noise, a tick must also stand this far above the noise."""
 LEAST_RANGE = 1500
 """Whatever the noise, a tick this near to the loudest 50 ms counts."""
-PROMINENCE = 1000
+PROMINENCE = 1200
 """What never rises this far above the noise is part of it."""
 ECHO_TICKS = slice(10, 24)
 ECHO_RANGE = 1400
 """A room rings if, over `ECHO_TICKS` from a sound, the level is within this of the sound's threshold."""
 
-_LOWEST, _HIGHEST = -12_000, 1000
-_POWERS = np.round(10 ** (np.arange(_HIGHEST - _LOWEST + 1) / 1000 + 3)).astype(np.int64)
+LOWEST, _HIGHEST = -12_000, 1000
+_POWERS = np.round(10 ** (np.arange(_HIGHEST - LOWEST + 1) / 1000 + 3)).astype(np.int64)
 """The power of each level, so that levels can be averaged in integers."""
 
 
 def loudest(levels: Q15) -> int:
     """The level of the loudest `LOUDEST_TICKS` in a row."""
-    powers = _POWERS[levels.clip(_LOWEST, _HIGHEST) - _LOWEST]
+    powers = _POWERS[levels.clip(LOWEST, _HIGHEST) - LOWEST]
     total = np.convolve(powers, np.ones(LOUDEST_TICKS, np.int64)).max()
-    return int(np.searchsorted(_POWERS, total // LOUDEST_TICKS)) + _LOWEST
+    return int(np.searchsorted(_POWERS, total // LOUDEST_TICKS)) + LOWEST
 
 
 @attrs.frozen(eq=False)
@@ -47,7 +47,7 @@ class Waveform:
 
         Each of those is then judged by its own loudest moment, on its side of the pause.
         """
-        top = loudest(np.where(self.near[first:last], self.levels[first:last], _LOWEST))
+        top = loudest(np.where(self.near[first:last], self.levels[first:last], LOWEST))
         threshold = max(top - RANGE, min(self.noise + CLEARANCE, top - LEAST_RANGE))
         on = first + np.flatnonzero(self.near[first:last] & (self.levels[first:last] > threshold))
         if len(pauses := np.flatnonzero(np.diff(on) > gap)):

@@ -11,7 +11,7 @@ from seidkit.postprocessing import Mark, TrackRule
 
 @attrs.frozen
 class Piece:
-    """Times are ticks since the stream began, and `peak` is the highest smoothed score."""
+    """Times are ticks, and `peak` is the highest smoothed score."""
 
     track: int
     start: int
@@ -22,10 +22,8 @@ class Piece:
 class Joiner:
     """Pieces come in order. A stretch is reported once it is long enough and its peak meets the threshold."""
 
-    rules: Sequence[TrackRule]
-
-    def __init__(self, ticks_per_row: int) -> None:
-        self._ticks, self._opened = ticks_per_row, False
+    def __init__(self, rules: Sequence[TrackRule], ticks_per_row: int) -> None:
+        self.rules, self._ticks, self._opened = rules, ticks_per_row, False
         self._stretch: Piece | None = None
         self._marks: list[tuple[int, ...]] = []
 

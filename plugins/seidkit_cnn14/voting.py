@@ -11,8 +11,6 @@ FADE = 2
 """The price of leaving a track falls this many times faster than a pause goes on."""
 BREATH = 5
 """After a pause of this many rows, entering a track costs only its fee."""
-FAINT_SAY = 8
-"""A faint row counts this many times less, or a hum could outvote the chime before it."""
 
 
 @kernel
@@ -27,7 +25,7 @@ def _best_path(scores: Q15, sounding: NDArray[np.bool_], holds: Ints, fees: Ints
             if total > left:
                 leaver, left = track, total
         for track in range(tracks):
-            entered = left - one * (holds[track] if pause < BREATH else fees[track])
+            entered = left - one * (fees[track] + holds[track] * (pause < BREATH))
             came_from[row, track] = leaver if entered > totals[track] else track
             totals[track] = max(entered, totals[track]) + scores[row, track] * sounding[row]
         pause = 0 if sounding[row] else pause + 1
@@ -37,11 +35,10 @@ def _best_path(scores: Q15, sounding: NDArray[np.bool_], holds: Ints, fees: Ints
     return path
 
 
-def vote(scores: Q15, faint: NDArray[np.bool_], *, releases: Ints, holds: Ints, fees: Ints, one: int) -> Ints:
-    """Returns a track for each of the (rows, tracks), or `SILENT` where their sum is under the leader's release.
+def vote(scores: Q15, sounding: NDArray[np.bool_], *, holds: Ints, fees: Ints, one: int) -> Ints:
+    """Returns a track for each of the (rows, tracks) that is `sounding`, and `SILENT` for the others.
 
     The path gathers the highest sum of scores (Viterbi), less the price of each change, in rows of a certain score,
-    `one`. Leaving a track and entering one each cost that track's `holds`, which a pause lowers to 0 and to its `fees`.
+    `one`. Entering a track costs its `fees`. Entering and leaving also cost its `holds`, unless there is a pause.
     """
-    sounding = scores.sum(1, dtype=np.int64) >= releases[scores.argmax(1)]
-    return _best_path(np.where(faint[:, None], scores // FAINT_SAY, scores), sounding, holds, fees, one)
+    return _best_path(np.ascontiguousarray(scores), sounding, holds, fees, one)

@@ -1,14 +1,15 @@
 """`seidkit latency`: how long a voice assistant takes to answer."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from seidkit.cli.bar import Bar
-from seidkit.cli.detector_options import detector_options
+from seidkit.cli.detector_options import Command, detector_options
 
 
-def _seconds(flag: str, help: str) -> Any:
+def _seconds(flag: str, help: str) -> Callable[[Command], Command]:
     name = f"{flag.removeprefix('--').replace('-', '_')}_s"
     return click.option(flag, name, type=click.FloatRange(min=0), metavar="SECONDS", help=help)
 

@@ -11,7 +11,7 @@ from seidkit.detector import Detector
 from seidkit.events import Event
 from seidkit.ontology import SPEECH
 
-NEARER = 0.8
+NEARER = 0.6
 """How much nearer to the request's voice than to the device's a phrase must be, as a ratio of squared distances."""
 
 

@@ -43,7 +43,7 @@ def test_edges_fall_on_the_waveform_to_5_ms_wherever_the_scores_rise(late_s):
     assert events(*heard(*sounds, late_s=late_s)) == sounds
 
 
-@pytest.mark.parametrize("sung", [(4, 6), (2, 2.5), (9.2, 10)])
+@pytest.mark.parametrize("sung", [(4, 6), (2, 3), (9.2, 10)])
 def test_words_that_are_sung_within_music_are_music(sung):
     assert events(*heard((MUSIC, 2, 10), (SPEECH, *sung))) == [(MUSIC, 2, 10)]
 
@@ -65,6 +65,16 @@ def test_a_short_tune_that_may_be_either_is_a_chime_and_a_long_one_is_music():
     scores, levels = heard((MUSIC, 1, 2.4), (MUSIC, 5, 11), score=0.7)
     scores[:, CHIME] = scores[:, MUSIC] // 7 * 3
     assert events(scores, levels, [attrs.evolve(RULE, threshold=ONE // 4)] * 3) == [(CHIME, 1, 2.4), (MUSIC, 5, 11)]
+
+
+def test_a_short_sound_that_can_only_be_music_is_not_lost():
+    assert events(*heard((MUSIC, 1, 1.8))) == [(MUSIC, 1, 1.8)]
+
+
+def test_a_loud_sound_stays_whole_where_the_network_doubts_it():
+    scores, levels = heard((SPEECH, 1, 4))
+    scores[50:120] //= 20
+    assert events(scores, levels) == [(SPEECH, 1, 4)]
 
 
 def test_a_faint_hum_that_scores_as_music_does_not_take_over_the_chime_before_it():

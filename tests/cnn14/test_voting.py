@@ -12,7 +12,7 @@ def worth(path, scores, sounding, holds, fees, one):
     """The oracle: what one path gathers, less the prices of its changes."""
     pauses = itertools.accumulate(sounding, lambda pause, on: 0 if on else pause + 1, initial=0)
     prices = [
-        max(0, holds[before] - FADE * pause) + (holds if pause < BREATH else fees)[after]
+        max(0, holds[before] - FADE * pause) + fees[after] + holds[after] * (pause < BREATH)
         for before, after, pause in zip(path, path[1:], list(pauses)[1:], strict=False)
         if before != after
     ]
@@ -25,15 +25,8 @@ def worth(path, scores, sounding, holds, fees, one):
 )
 def test_no_other_path_is_worth_more(scores, prices):
     holds, fees = prices
-    found = vote(scores, np.zeros(8, bool), releases=np.array([3, 3]), holds=holds, fees=fees, one=2)
     sounding = scores.sum(1) >= 3
+    found = vote(scores, sounding, holds=holds, fees=fees, one=2)
     paths = {path: worth(path, scores, sounding, holds, fees, 2) for path in itertools.product(range(2), repeat=8)}
     best = [np.where(sounding, path, SILENT).tolist() for path, value in paths.items() if value == max(paths.values())]
     assert found.tolist() in best
-
-
-def test_a_row_sounds_when_the_tracks_together_reach_the_leaders_release():
-    scores = np.array([[20, 15], [20, 5], [15, 20], [30, 31]], np.int16)
-    free = np.zeros(2, np.int64)
-    found = vote(scores, np.zeros(4, bool), releases=np.array([30, 60]), holds=free, fees=free, one=100)
-    assert found.tolist() == [0, SILENT, SILENT, 1]

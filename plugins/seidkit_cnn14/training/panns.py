@@ -41,11 +41,11 @@ def read(path: Path) -> Weights:
         raise TrainingError(f"{path} is not a checkpoint of plain tensors, so it was not loaded") from error
     except Exception as error:  # torch raises many kinds for a damaged file
         raise TrainingError(f"{path} cannot be read as a checkpoint: {error}") from error
-    weights = table.get("model", table) if isinstance(table, Mapping) else None
-    firsts = [str(key) for key in weights if str(key).endswith("bn0.weight")] if isinstance(weights, Mapping) else []
-    if not (weights and firsts):
+    found = table.get("model", table) if isinstance(table, Mapping) else None
+    weights = {str(key): value for key, value in found.items()} if isinstance(found, Mapping) else {}
+    if not (first := next((key for key in weights if key.endswith("bn0.weight")), None)):
         raise TrainingError(f"{path} is not a CNN14 checkpoint of PANNs: it has no layer bn0")
-    return {str(key).removeprefix(firsts[0].removesuffix("bn0.weight")): value for key, value in weights.items()}
+    return {key.removeprefix(first.removesuffix("bn0.weight")): value for key, value in weights.items()}
 
 
 def _array_builders() -> list[Any]:
