@@ -22,7 +22,6 @@ def register_backends(register: "Register[Callable[[], Backend]]") -> None:
 
 @hookimpl
 def register_parts(register: Register[Callable[[Path, dict[str, Any]], object]]) -> None:
-    register("cnn14-encoder", _encoder)
     register("monophonic", _monophonic)
 
 
@@ -50,13 +49,6 @@ def _load(manifest: str) -> "Backend":
     from seidkit.folder import load_folder
 
     return load_folder(MODEL / manifest)
-
-
-def _encoder(folder: Path, options: dict[str, Any]) -> object:
-    from seidkit.records import build
-    from seidkit_cnn14.encoder import EncoderFile
-
-    return build(EncoderFile, options).load(folder)
 
 
 def _monophonic(folder: Path, options: dict[str, Any]) -> object:

@@ -32,10 +32,8 @@ def oracle(scores, rule):
         if (sure := smoothed[start:end] >= rule.threshold).any():
             rise = start + np.argmax(2 * np.maximum(scores, smoothed)[start:end] >= rule.threshold)
             start = max(start, start + sure.argmax() - REACH_ROWS)
-            if joined and start - joined[-1][1] < rule.gap_rows:
-                start = joined.pop()[0]
-            else:
-                start = max(start, rise)
+            bridged = joined and start - joined[-1][1] < rule.gap_rows
+            start = joined.pop()[0] if bridged else max(start, rise)
             joined.append((start, end))
     return [(0, start, end) for start, end in joined if end - start >= rule.min_rows]
 

@@ -13,7 +13,6 @@ from seidkit.ontology import Ontology
 from seidkit.settings import Settings
 from seidkit.training.activity import MUSIC
 from seidkit.training.streaming import Past, export_streaming, load_weights
-from seidkit_cnn14.encoder import EncoderFile
 from seidkit_cnn14.monophonic import Monophonic
 from seidkit_cnn14.training.heads import HOP_FRAMES, Head
 from seidkit_cnn14.training.learner import Learner
@@ -45,11 +44,11 @@ def export(learner: Learner, features: FeatureSpec, tree: Ontology, settings: Se
     export_streaming(learner.encoder, {FRAMES: frames}, list(STRIDES), folder / _ENCODER)
     examples = dict(zip(STRIDES, learner.encoder(frames), strict=True))
     maps = {name: MapSpec(STRIDES[name], rows.shape[2]) for name, rows in examples.items()}
-    file = EncoderFile(file=_ENCODER, features=features, maps=maps, kept_frames=KEPT_FRAMES, margin_frames=REACH_FRAMES)
+    windows = {"kept_frames": KEPT_FRAMES, "margin_frames": REACH_FRAMES}
     first, *others = (
         Manifest(
             name=f"{folder.resolve().name}-{name}",
-            encoder=Part("cnn14-encoder", attrs.asdict(file)),
+            encoder=Part("onnx-encoder", {"file": _ENCODER, "features": features, "maps": maps, **windows}),
             frame_head=_export_head(learner, name, examples, folder),
             postprocessor=Part("monophonic", attrs.asdict(_postprocessor(learner, name))),
             training={"architecture": "cnn14", "width": learner.encoder.width},
