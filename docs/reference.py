@@ -14,7 +14,9 @@ NOTE = "<!-- Written by reference.py. -->"
 
 
 def command_sections(command, parent=None, name="seidkit"):
-    context = click.Context(command, parent, name, terminal_width=110, max_content_width=110)
+    context = click.Context(
+        command, parent, name, terminal_width=110, max_content_width=110, **command.context_settings
+    )
     yield f"## {context.command_path}\n\n```\n{command.get_help(context)}\n```"
     for child in command.list_commands(context) if isinstance(command, click.Group) else ():
         yield from command_sections(command.get_command(context, child), context, child)

@@ -12,7 +12,7 @@ from typing import Any
 from seidkit.arrays import Floats
 from seidkit.audio import Audio, Source, open_audio
 from seidkit.backend import Backend
-from seidkit.engine.classification import class_scores, nodes_to_hear
+from seidkit.engine.classification import class_scores
 from seidkit.engine.clips import hear
 from seidkit.engine.rules import Rules
 from seidkit.engine.vocabulary import Vocabulary
@@ -96,8 +96,7 @@ class Detector:
         """Scores the clip as a whole for every label, from 0 to 1. No label scores more than its parent."""
         vocabulary = self._fresh_rules().vocabulary
         with self._open(audio, sample_rate) as source:
-            hearing = hear(self.backend, source, nodes_to_hear(self.backend), spectra=vocabulary.matchers)
-        return class_scores(self.backend, vocabulary, hearing)
+            return class_scores(self.backend, vocabulary, source)
 
     def embed(self, audio: Audio, sample_rate: int | None = None, under: str | None = None) -> Floats:
         """Returns a unit vector, to compare by Euclidean distance among sounds under the node (`speech`: voices)."""

@@ -26,8 +26,13 @@ class Hearing:
     evidence: dict[str, Evidence]
 
 
-def hear(backend: Backend, source: Source, nodes: Iterable[str], *, spectra: Container[str] = ()) -> Hearing:
-    """A node's summary weighs each moment by the score of the node's track, so that pauses do not dilute it."""
+def hear(
+    backend: Backend, source: Source, nodes: Iterable[str], *, spectra: Container[str] = (), least: float = 0
+) -> Hearing:
+    """A node's summary weighs each moment by the score of the node's track, so that pauses do not dilute it.
+
+    A node other than `ROOT` has no summary of the blocks in which its track stays below `least`.
+    """
     analysis, tracks = Analysis(backend, source.sample_rate, eager=False), list(backend.frame_head.tracks)
     heads = {node: head for node in nodes if (head := backend.head_for(node))}
     span = max(1, round(_PEAK_S / analysis.row_s))
@@ -39,8 +44,9 @@ def hear(backend: Backend, source: Source, nodes: Iterable[str], *, spectra: Con
         sums = recent.cumsum(0)
         peaks = np.maximum(peaks, (sums[span:] - sums[:-span]).max(0) / span)
         for node, head in heads.items():
-            more = analysis.evidence(head, scored.first, _weights(scores, tracks, node), spectrum=node in spectra)
-            evidence[node] = evidence[node] + more if node in evidence else more
+            if (weights := _weights(scores, tracks, node)).max() >= least or node == ROOT:
+                more = analysis.evidence(head, scored.first, weights, spectrum=node in spectra)
+                evidence[node] = evidence[node] + more if node in evidence else more
     if empty:
         raise AudioError(f"{source.name} holds no samples")
     return Hearing(dict(zip(tracks, peaks.clip(0, 1).tolist(), strict=True)), evidence)

@@ -86,7 +86,8 @@ class FrameScorer:
         namer, scores = self._namers[track], analysis.scores(track, row, row + len(values))
         if namer.head and scores.max() >= _FAINT:
             first, end = max(0, row - self._step), min(self._heard, row + 2 * self._step)
-            naming = namer.name(analysis.evidence(namer.head, first, analysis.scores(track, first, end)))
+            weights = analysis.scores(track, first, end)
+            naming = namer.name(analysis.evidence(namer.head, first, weights, spectrum=namer.needs_spectrum))
             for label, column in self._named[track].items():
                 values[:, column] = np.maximum(values[:, column], scores * naming.probabilities.get(label, 0))
 

@@ -73,7 +73,7 @@ def test_events_that_only_touch_or_differ_in_label_are_not_grouped():
     ("call", "message"),
     [
         (lambda: event_scores({"a": []}, {"b": []}), "'b' has no reference"),
-        (lambda: event_scores({"a": speech((2, 1))}, {}), "'a' has Event.*times must rise"),
+        (lambda: event_scores({"a": speech((2, 1))}, {}), "'a' has speech 2.00-1.00 s.*times must rise"),
         (lambda: event_scores(speech((0, float("nan"))), []), "times must rise"),
         (lambda: event_scores([], [], collar_s=-1), "collar_s is -1; it must be 0 or more"),
         (lambda: segment_scores([], [], segment_s=0), "segment_s is 0"),
