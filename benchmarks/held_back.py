@@ -3,7 +3,7 @@
 Thresholds and other choices are settled on this folder, never on the test sets:
 
     python benchmarks/held_back.py runs/held-back
-    python ../shared/scorecard.py --data runs/held-back sounds scenes live talks calm
+    python ../shared/scorecard.py --data runs/held-back sounds scenes live talks calm my_voices
 """
 
 import argparse
@@ -73,6 +73,19 @@ def talk(rng, sources):
     return record(rng, sources, mix.samples, snr_db=rng.uniform(20, 35), room_share=1), events
 
 
+def readers(folder, sources):
+    """Up to three files of 15 s for each speaker, from different sessions as far as there are any."""
+    rows = []
+    for name, clips in sources.speakers.items():
+        groups = sorted({clip.group for clip in clips})
+        sessions = [np.concatenate([sources.waves.read(c) for c in clips if c.group == group]) for group in groups]
+        pieces = [samples[: 15 * RATE] for samples in sessions] + [sessions[0][15 * RATE : 30 * RATE]]
+        for piece in [piece for piece in pieces if len(piece) == 15 * RATE][:3]:
+            rows.append((f"{len(rows):03}.flac", name))
+            save(folder / rows[-1][0], piece)
+    save_table(folder / "clips.csv", ("filename", "speaker"), rows)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -88,10 +101,7 @@ def main():
     calm = [clip for label in ("music", "background") for clip in sources.pools[label].clips]
     for number, clip in enumerate(clip for clip in calm if sources.waves.length(clip) > 3.5 * RATE):
         save(folder / "calm" / f"{number:03}.flac", sources.waves.read(clip))
-    for number, clips in enumerate(list(sources.speakers.values())[::3]):
-        save(
-            folder / "speakers" / f"{number:03}.flac", np.concatenate(list(map(sources.waves.read, clips)))[: 15 * RATE]
-        )
+    readers(folder / "speakers", sources)
 
 
 if __name__ == "__main__":

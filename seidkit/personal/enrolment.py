@@ -25,7 +25,7 @@ LEAST_EXAMPLE_S = 0.08
 MAX_RECORDING_S = 600
 AGREEMENT = 0.6
 """A proposed parent is the deepest label that covers this share of the time that the model hears."""
-DISAGREEMENT = 1.5
+DISAGREEMENT = 2.0
 """An example that lies this many radii from the label's other examples draws a warning."""
 
 _KINDS = {SPEECH: "speech", ROOT: "sound"}

@@ -43,7 +43,7 @@ class Options:
     margin: float = 0.2
     resemblyzer: bool = False
     taught_share: float = attrs.field(default=0.5, validator=[ge(0), le(1)])
-    strangers_named: float = attrs.field(default=0.005, validator=[gt(0), lt(1)])
+    strangers_named: float = attrs.field(default=0.0015, validator=[gt(0), lt(1)])
 
 
 def train(recipe: Recipe) -> None:
