@@ -66,8 +66,8 @@ class Yamnet:
 def networks(backend, frames):
     encoder, head = backend.encoder, backend.frame_head
     encoder_state, head_state = encoder.start(), head.start()
-    for first in range(0, len(frames) - 16, 3200):
-        maps, encoder_state = encoder.encode(frames[:-1][first : first + 3200], encoder_state)
+    for first in range(0, len(frames) - 16, 1600):
+        maps, encoder_state = encoder.encode(frames[:-1][first : first + 1600], encoder_state)
         _, head_state = head.score(maps, head_state)
 
 

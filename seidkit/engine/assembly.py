@@ -55,15 +55,14 @@ class Assembly:
 
     def _piece(self, track: int, start: int, end: int, peak: float) -> None:
         namer = self._namer(track)
-        piece = Part(start, end, None, namer.plain)
+        piece = Part(start, end, None, namer)
         if namer.head:
             first, last = start // self._ticks_per_row, -(-end // self._ticks_per_row)
             weights = self._analysis.scores(track, first, last)
             piece.evidence = self._analysis.evidence(namer.head, first, weights, spectrum=namer.needs_spectrum)
-            piece.naming = namer.name(piece.evidence)
         if (stretch := self._stretches.get(track)) is None:
             stretch = self._stretches[track] = Stretch(piece)
-        elif rest := stretch.grow(piece, namer):
+        elif rest := stretch.grow(piece):
             stretch = self._stretches[track] = self._split(track, stretch, rest)
         stretch.peak = peak
         self._tell(track, stretch)
@@ -86,7 +85,7 @@ class Assembly:
 
     def _close(self, track: int, end: int, *, yielding: bool) -> None:
         stretch = self._stretches.pop(track)
-        if rest := stretch.settle(self._namer(track)):
+        if rest := stretch.settle():
             stretch = self._split(track, stretch, rest)
         stretch.body.end = end
         if not (stretch.opened or yielding):

@@ -41,6 +41,14 @@ def _load(_: Any, array: Any, row: Any) -> Any:
     return _lanes(array, types.intp), build
 
 
+def _load_from(_: Any, array: Any, index: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.gep(context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]])
+        return builder.load(builder.bitcast(first, _VECTOR.as_pointer()), align=4)
+
+    return _lanes(array, types.intp), build
+
+
 def _store(_: Any, array: Any, row: Any, value: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _row_address(context, builder, signature, arguments), align=4)
@@ -66,6 +74,8 @@ def _root(_: Any, value: Any) -> Any:
 
 load: Callable[..., Any] = intrinsic(_load)
 """`load(array, row)` reads a row of a C-contiguous float32 array of shape (rows, 16). Bounds are not checked."""
+load_from: Callable[..., Any] = intrinsic(_load_from)
+"""`load_from(array, index)` reads sixteen values from any flat index on."""
 store: Callable[..., Any] = intrinsic(_store)
 """`store(array, row, value)` writes one."""
 spread: Callable[..., Any] = intrinsic(_spread)

@@ -7,20 +7,27 @@ from numpy.typing import ArrayLike
 
 from seidkit.arrays import Floats, Ints
 from seidkit.features.fourier import transform, turned
-from seidkit.features.lanes import LANES, load, root, spread, store
+from seidkit.features.lanes import LANES, load, load_from, root, spread, store
 from seidkit.features.spec import FeatureSpec
 from seidkit.kernel import kernel
 
 
 @kernel
-def _gather(samples: Floats, window: Floats, hop: int, count: int, signal: Floats) -> None:
-    """Puts `count` windowed frames side by side. Even samples become real parts and odd ones imaginary."""
-    for lane in range(count):
-        frame = samples[lane * hop :]
-        for n in range(len(window)):
-            signal[n, lane] = frame[n]
-    for n in range(len(signal)):
-        store(signal, n, load(signal, n) * spread(window[n]) if n < len(window) else spread(0.0))
+def _gather(samples: Floats, window: Floats, hops: Floats, signal: Floats) -> None:
+    """Puts sixteen windowed frames side by side. Even samples become real parts and odd ones imaginary.
+
+    Each column of `hops` gets one hop of samples, so overlapping frames share the cost of being turned on their side.
+    """
+    hop, columns = hops.shape
+    for column in range(columns):
+        piece = samples[column * hop : (column + 1) * hop]
+        for n in range(len(piece)):
+            hops[n, column] = piece[n]
+    for column in range(columns - LANES + 1):
+        for n in range(min(hop, len(window) - column * hop)):
+            store(signal, column * hop + n, load_from(hops, n * columns + column) * spread(window[column * hop + n]))
+    for n in range(len(window), len(signal)):
+        store(signal, n, spread(0.0))
 
 
 @kernel
@@ -57,9 +64,10 @@ def _band_energies(
     skip = -(np.int64(raw.ctypes.data) // 4) % LANES  # a row that straddles two cache lines costs double
     work = raw[skip : skip + (3 * fft + 2) * LANES].reshape(-1, LANES)
     signal, spare, bins, total = work[:fft], work[fft : 2 * fft], work[2 * fft : -1], work[-1:]
+    hops = np.zeros((hop, LANES + (len(window) - 1) // hop), np.float32)
     for first in range(0, len(out), LANES):
         count = min(LANES, len(out) - first)
-        _gather(samples[first * hop :], window, hop, count, signal)
+        _gather(samples[first * hop :], window, hops, signal)
         _untangle(transform(signal, spare, turns), turns, power, bins)
         for band in range(len(filters)):
             energy = spread(0.0)

@@ -22,7 +22,7 @@ REACH_S = 3.0
 PIECE_S = 0.96
 
 _THRESHOLD, _RELEASE, _SMOOTHING, _GAP, _MIN, _PARENT = range(6)
-_SUM, _RUN, _PIECE, _START, _END, _PEAK, _OPEN, _HUSHED, _RISE = range(9)
+_RUN, _RISE, _PIECE, _START, _END, _PEAK, _OPEN, _HUSHED = range(8)
 _NONE = -1
 
 
@@ -67,9 +67,12 @@ def _open(marks: Ints, track: int, rules: Ints, state: Ints) -> None:
 
 
 @kernel
-def _advance(marks: Ints, track: int, row: int, score: int, rules: Ints, state: Ints, reach: int, piece: int) -> None:
+def _advance(marks: Ints, track: int, row: int, recent: Q15, rules: Ints, state: Ints, reach: int, piece: int) -> None:
     rule, now = rules[track], state[track]
-    smoothed = now[_SUM] // rule[_SMOOTHING]
+    score, total = recent[row % len(recent), track], 0
+    for lag in range(rule[_SMOOTHING]):
+        total += recent[(row - lag) % len(recent), track]
+    smoothed = total // rule[_SMOOTHING]
     if score < rule[_RELEASE] or now[_HUSHED]:
         _end_piece(marks, track, state)
         now[_RUN] = now[_PIECE] = _NONE
@@ -97,7 +100,7 @@ def _advance(marks: Ints, track: int, row: int, score: int, rules: Ints, state: 
 
 @kernel
 def _track(scores: Q15, first: int, rules: Ints, order: Ints, state: Ints, recent: Q15, reach: int, piece: int) -> Ints:
-    """`recent` is a ring of the last rows, for the moving sums. Without scores, it closes every stretch."""
+    """`recent` is a ring of the last rows, for smoothing. Without scores, it closes every stretch."""
     marks = np.zeros((1 + 6 * len(rules), 5), np.int64)
     for track in order:
         if not len(scores) and state[track, _START] != _NONE:
@@ -105,13 +108,11 @@ def _track(scores: Q15, first: int, rules: Ints, order: Ints, state: Ints, recen
     for index in range(len(scores)):
         if marks[0, 0] + 6 * len(rules) >= len(marks):
             marks = np.concatenate((marks, marks))
-        row, ring = first + index, len(recent) - 1
+        slot = (first + index) % len(recent)
         for track in order:
-            score = scores[index, track]
-            state[track, _SUM] += score - recent[(row - rules[track, _SMOOTHING]) & ring, track]
-            recent[row & ring, track] = score
+            recent[slot, track] = score = scores[index, track]
             if score >= rules[track, _RELEASE] or state[track, _RUN] != _NONE or state[track, _START] != _NONE:
-                _advance(marks, track, row, score, rules, state, reach, piece)
+                _advance(marks, track, first + index, recent, rules, state, reach, piece)
     return marks[1 : marks[0, 0] + 1]
 
 
@@ -119,18 +120,14 @@ class _PolyphonicTracker(Tracker):
     def __init__(self, rules: Sequence[TrackRule], row_rate: float, ticks_per_row: int) -> None:
         self._row, self._scale = 0, np.array([1, 1, ticks_per_row, ticks_per_row, 1])
         self._spans = round(REACH_S * row_rate), round(PIECE_S * row_rate)
-        self._state = np.zeros((len(rules), 9), np.int64)
+        self._state = np.zeros((len(rules), 8), np.int64)
         self._state[:, [_RUN, _PIECE, _START]] = _NONE
-        self._recent = np.zeros((2 ** math.ceil(MAX_SMOOTHING_S * row_rate).bit_length(), len(rules)), np.int16)
+        self._recent = np.zeros((math.ceil(MAX_SMOOTHING_S * row_rate) + 1, len(rules)), np.int16)
         self.retune(rules)
 
     def retune(self, rules: Sequence[TrackRule]) -> None:
         self._rules = np.array([attrs.astuple(rule, recurse=False) for rule in rules], np.int64)
         self._order = np.argsort([-_depth(rules, index) for index in range(len(rules))], kind="stable")
-        if self._row:
-            for track, rule in enumerate(rules):
-                rows = np.arange(self._row - rule.smoothing_rows, self._row)
-                self._state[track, _SUM] = self._recent[rows % len(self._recent), track].sum()
 
     def feed(self, scores: Q15, levels: Q15) -> Ints:
         return self._run(scores) if len(scores) else np.empty((0, 5), np.int64)
