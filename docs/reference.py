@@ -57,7 +57,8 @@ def api_section(name):
 def api_page():
     lead = (
         "These are the names of the `seidkit` package itself. `seidkit.audio`, `.formats`, `.metrics`, `.latency`, "
-        "`.store`,\n`.testing` and `.training` are described with their subjects; `hookimpl` marks a [plugin's](plugins.md) hook."
+        "`.store`,\n`.testing` and `.training` are described with their subjects; "
+        "`hookimpl` marks a [plugin's](plugins.md) hook."
     )
     names = sorted(set(seidkit.__all__) - {"hookimpl"}, key=str.lower)
     return "\n\n".join(["# Python API", NOTE, lead, *map(api_section, names)]) + "\n"

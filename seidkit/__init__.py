@@ -23,10 +23,10 @@ if TYPE_CHECKING:
     from seidkit.hooks import hookimpl as hookimpl
     from seidkit.ontology import Ontology as Ontology
     from seidkit.ontology import load_ontology as load_ontology
-    from seidkit.scores import explain as explain
-    from seidkit.scores import frame_scores as frame_scores
     from seidkit.passthrough import PassThrough as PassThrough
     from seidkit.passthrough import Policy as Policy
+    from seidkit.scores import explain as explain
+    from seidkit.scores import frame_scores as frame_scores
     from seidkit.settings import Settings as Settings
     from seidkit.store import PrototypeStore as PrototypeStore
     from seidkit.stream import Stream as Stream
