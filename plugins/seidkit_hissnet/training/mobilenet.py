@@ -1,4 +1,7 @@
-"""MobileNetV2 (Sandler et al. 2018), causal in time, so that it runs once over a stream."""
+"""MobileNetV2 (Sandler et al. 2018), causal in time, so that it runs once over a stream.
+
+It has ReLU where the original has ReLU6, which onnxruntime applies in a pass of its own, at 8% more time.
+"""
 
 from collections.abc import Sequence
 
@@ -16,7 +19,7 @@ STRIDES = (2, 4, 8, 16)
 
 def unit(inputs: int, outputs: int, *, linear: bool = False, **options: object) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, **{"kernel_size": 1, "bias": False, **options})  # type: ignore[arg-type]
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.Identity() if linear else nn.ReLU6(inplace=True))
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.Identity() if linear else nn.ReLU(inplace=True))
 
 
 class InvertedResidual(nn.Module):
