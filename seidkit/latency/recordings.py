@@ -4,6 +4,9 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
+from seidkit.arrays import Q15
 from seidkit.audio import find_audio
 from seidkit.detector import Detector
 from seidkit.errors import AnnotationError, AudioError, SettingsError
@@ -12,6 +15,7 @@ from seidkit.formats import Annotations
 from seidkit.latency.dialogue import KINDS, Latency, Pattern, kind_of, measure_events
 from seidkit.latency.results import Measurement, Results
 from seidkit.latency.voices import Voices
+from seidkit.latency.wake import measure_heard
 from seidkit.metrics.pairing import are_lone_files, pair_recordings
 from seidkit.ontology import SPEECH
 
@@ -72,9 +76,14 @@ def _by_labels(file: Path, events: Sequence[Event], pattern: Pattern) -> Measure
 
 
 def _heard(file: Path, detector: Detector, pattern: Pattern) -> Measurement:
+    backend, levels = detector.backend, list[Q15]()
+    tick_s, voices = (
+        backend.row_samples / backend.ticks_per_row / backend.sample_rate,
+        Voices(file, detector.settings.channel),
+    )
     try:
-        events = detector.detect(file)
-        latency = measure_events(events, pattern, same_voice=Voices(file, detector.settings.channel))
+        events = detector.detect(file, observers=[lambda _, scored: levels.append(scored.levels.ravel())])
+        latency = measure_heard(events, np.concatenate(levels), tick_s, pattern, voices)
     except AudioError as error:
         return Measurement(str(file), Latency(problem=str(error)), None)
     return Measurement(str(file), latency, "detector", events)
