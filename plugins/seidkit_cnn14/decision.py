@@ -7,8 +7,9 @@ import attrs
 import numpy as np
 
 from seidkit.arrays import Q15, Ints
+from seidkit.features import LOWEST
 from seidkit.postprocessing import ONE, TrackRule
-from seidkit_cnn14.edges import LOWEST, Waveform, loudest
+from seidkit_cnn14.edges import Waveform, loudest
 from seidkit_cnn14.joining import Piece
 from seidkit_cnn14.voting import SILENT, vote
 

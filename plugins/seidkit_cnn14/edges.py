@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seidkit.arrays import Q15, Ints
+from seidkit.features import LOWEST
 
 RANGE = 3050
 """A sound runs from its first to its last tick within 30 dB of its loudest 50 ms. The rest is for codec loss."""
@@ -21,7 +22,7 @@ ECHO_TICKS = slice(10, 24)
 ECHO_RANGE = 1400
 """A room rings if, over `ECHO_TICKS` from a sound, the level is within this of the sound's threshold."""
 
-LOWEST, _HIGHEST = -12_000, 1000
+_HIGHEST = 1000
 _POWERS = np.round(10 ** (np.arange(_HIGHEST - LOWEST + 1) / 1000 + 3)).astype(np.int64)
 """The power of each level, so that levels can be averaged in integers."""
 

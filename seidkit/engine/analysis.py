@@ -12,7 +12,7 @@ from seidkit.backend import Backend
 from seidkit.encoder import FRAMES
 from seidkit.engine.rows import Rows
 from seidkit.errors import ModelError
-from seidkit.features import envelope
+from seidkit.features import LOWEST, envelope
 from seidkit.heads import SegmentHead
 from seidkit.postprocessing import ONE, to_q15
 
@@ -135,6 +135,8 @@ class Analysis:
 
     def _scored(self, first: int, end: int) -> Scored:
         scores, levels = self._scores.between(first, end), self._levels.between(first, end)
+        whole = self._received * self._backend.ticks_per_row // self._backend.row_samples
+        levels.flat[whole - first * levels.shape[1] :] = LOWEST  # the step to the silence after the audio is no sound
         if levels.min() < SILENCE:
             scores[levels.max(1) < SILENCE] = 0
         return Scored(first, scores, levels)

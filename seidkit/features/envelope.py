@@ -7,6 +7,8 @@ from seidkit.kernel import kernel
 
 ENVELOPE_RATE = 200
 """Ticks per second. A head whose hop is no multiple of 5 ms gets the nearest tick that divides its hop."""
+LOWEST = -12_000
+"""The level of digital silence."""
 
 
 @kernel
@@ -25,4 +27,4 @@ def envelope(samples: Floats, length: int) -> Q15:
     """Returns the level of each whole tick of `length` samples, in hundredths of a dB of full scale, ignoring DC."""
     variances = np.empty(len(samples) // length, np.float32)
     _variances(np.require(samples, np.float32, ["C", "W"]), variances, length)
-    return (1000 * np.log10(np.maximum(variances, 1e-12))).astype(np.int16)
+    return (1000 * np.log10(np.maximum(variances, 10 ** (LOWEST / 1000)))).astype(np.int16)

@@ -83,7 +83,7 @@ def test_threads_can_share_a_detector(detector, sample):
 def test_silence_and_a_constant_give_no_event_and_finite_results(detector, count, offset):
     for samples in (np.zeros(count, np.float32), np.full(count, offset, np.float32)):
         assert detector.detect(samples, RATE) == []
-        assert all(0 <= score < 0.2 for score in detector.classify(samples, RATE).values())
+        assert all(score == 0 for score in detector.classify(samples, RATE).values())
         assert np.linalg.norm(detector.embed(samples, RATE)) == pytest.approx(1)
 
 
