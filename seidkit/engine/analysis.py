@@ -60,7 +60,7 @@ class Analysis:
         self._least = self._step if eager else self._block
         self._overhang = max(0, encoder.features.window // 2 - encoder.features.hop)  # of a step's last frame
         self._waiting: list[Floats] = []
-        self._received = self._pushed = self._framed = self._encoded = self._told = 0
+        self._received = self._framed = self._told = 0
         self._samples, self._frames, self._levels = Rows(), Rows(), Rows()
         self._scores = Rows(-head.lookahead_frames // head.hop_frames)
         self._maps = {head: Rows(-head.lookahead_frames // _stride(head)) for head in backend.segment_heads.values()}
@@ -70,7 +70,7 @@ class Analysis:
     def feed(self, samples: Floats) -> Iterator[Scored]:
         """Takes mono samples at the stream's rate. Each result must be used before the next is asked for."""
         self._receive(self._resampler.feed(samples))
-        ready = (self._received - self._overhang) // self._step * self._step - self._encoded * self._hop
+        ready = (self._received - self._overhang) // self._step * self._step - self._frames.end * self._hop
         if ready >= self._least:
             yield from self._push(ready // self._least * self._least, math.inf)
 
@@ -79,7 +79,7 @@ class Analysis:
         self._receive(self._resampler.flush())
         backend, rows = self._backend, -(-self._received // self._backend.row_samples)
         lag = backend.encoder.lookahead_frames + max(h.lookahead_frames for h in (backend.frame_head, *self._maps))
-        frames = rows * backend.frame_head.hop_frames + lag - self._encoded
+        frames = rows * backend.frame_head.hop_frames + lag - self._frames.end
         if rows > self._told:
             count = -(-frames * self._hop // self._step) * self._step
             self._waiting.append(np.zeros(count + self._overhang, np.float32))
@@ -97,12 +97,12 @@ class Analysis:
 
     def _push(self, count: int, last_row: float) -> Iterator[Scored]:
         """Advances the network by `count` samples, which are a whole number of steps."""
-        samples, goal = np.concatenate(self._waiting), self._encoded * self._hop + count + self._overhang
-        while self._pushed < goal:
-            taken = min(goal, self._encoded * self._hop + self._block + self._overhang) - self._pushed
+        samples, goal = np.concatenate(self._waiting), self._frames.end * self._hop + count + self._overhang
+        while self._samples.end < goal:
+            taken = min(goal, self._frames.end * self._hop + self._block + self._overhang) - self._samples.end
             self._forget()
             self._run(samples[:taken])
-            samples, self._pushed = samples[taken:], self._pushed + taken
+            samples = samples[taken:]
             self._waiting = [samples]
             if (end := int(min(last_row, self._complete_rows()))) > self._told:
                 first, self._told = self._told, end
@@ -112,7 +112,6 @@ class Analysis:
         backend, frames = self._backend, self._front_end.feed(samples)
         self._measure(samples)
         maps, self._encoder_state = backend.encoder.encode(frames, self._encoder_state)
-        self._encoded += len(frames)
         self._frames.extend(frames)
         name, spec = next(iter(backend.encoder.maps.items()))
         first, self._framed = self._framed, self._framed + len(maps[name]) * spec.stride_frames
