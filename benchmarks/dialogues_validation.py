@@ -20,13 +20,14 @@ from seidkit import formats
 from seidkit.arrays import Floats
 from seidkit.events import Event
 from seidkit.features import ENVELOPE_RATE, envelope
-from seidkit.training.activity import bridged
+from seidkit.training.activity import bridged, runs
 from seidkit.training.channel import ambience, record
 from seidkit.training.material import gather
 from seidkit.training.recipe import Recipe
 from seidkit.training.scenes import Scene
-from seidkit.training.sources import Sound, Sources, pick
-from seidkit_cnn14.training.mixing import runs, trimmed
+from seidkit.training.sources import Sound, Sources
+from seidkit.training.synthesis.chance import pick
+from seidkit_cnn14.training.mixing import trimmed
 
 RATE = 16_000
 TICK = RATE // ENVELOPE_RATE

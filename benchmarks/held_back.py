@@ -14,7 +14,7 @@ import numpy as np
 import soundfile
 
 from seidkit.features import ENVELOPE_RATE, envelope
-from seidkit.training.activity import bridged
+from seidkit.training.activity import bridged, runs
 from seidkit.training.channel import ambience, record
 from seidkit.training.material import gather
 from seidkit.training.recipe import Recipe
@@ -26,7 +26,7 @@ IMPORTANT = "siren beeping car_horn glass_break gunshot door_knock dog cat baby_
 
 
 def spans(mask):
-    return np.flatnonzero(np.diff(np.pad(mask, 1))).reshape(-1, 2) / ENVELOPE_RATE
+    return np.array(runs(mask)) / ENVELOPE_RATE
 
 
 def save(path, samples):

@@ -30,6 +30,12 @@ def activity(samples: Floats, sample_rate: int, kind: str) -> tuple[Mask, Mask, 
     return sure, sure if kind == SPEECH else bridged(level > peak - 30, ENVELOPE_RATE // 2) | sure, 10 ** (peak / 20)
 
 
+def runs(mask: Mask) -> list[list[int]]:
+    """The start and end of each stretch in which the mask is true."""
+    spans: list[list[int]] = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
+    return spans
+
+
 def bridged(mask: Mask, gap: int) -> Mask:
     """Fills the pauses that are shorter than `gap`."""
     filled, on = mask.copy(), np.flatnonzero(mask)

@@ -13,7 +13,8 @@ from seidkit.arrays import Floats
 from seidkit.ontology import SPEECH
 from seidkit.training.activity import MUSIC
 from seidkit.training.scenes import mix_window
-from seidkit.training.sources import Sources, pick
+from seidkit.training.sources import Sources
+from seidkit.training.synthesis.chance import pick
 
 
 @attrs.frozen(eq=False)

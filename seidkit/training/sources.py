@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TypeVar
 
 import attrs
 import numpy as np
@@ -16,12 +15,6 @@ from seidkit.training.activity import MUSIC, Mask, activity
 from seidkit.training.corpus import BACKGROUND, ROOM, Clip, Waves
 from seidkit.training.recipe import Data
 from seidkit.training.synthesis import SYNTHESISERS
-
-Item = TypeVar("Item")
-
-
-def pick(rng: Generator, items: Sequence[Item]) -> Item:
-    return items[int(rng.integers(len(items)))]
 
 
 @attrs.frozen(eq=False)

@@ -10,10 +10,11 @@ from seidkit.arrays import Floats
 from seidkit.events import Event
 from seidkit.features import ENVELOPE_RATE
 from seidkit.ontology import SPEECH
-from seidkit.training.activity import MUSIC, Mask, activity, bridged
+from seidkit.training.activity import MUSIC, Mask, activity, bridged, runs
 from seidkit.training.channel import digitise, record
 from seidkit.training.scenes import Scene
-from seidkit.training.sources import Sound, Sources, pick
+from seidkit.training.sources import Sound, Sources
+from seidkit.training.synthesis.chance import pick
 
 _SHARES = {SPEECH: 2.0, MUSIC: 0.75}
 """How often each label takes a turn, beside 1 for any other."""
@@ -100,12 +101,6 @@ def _events(scene: Scene, label: str, heard: Mask) -> Iterator[Event]:
     if masks := [sound.sure for sound in scene.sounds if sound.label == label]:
         for start, end in runs(bridged(np.any(masks, axis=0) & heard, round(0.3 * ENVELOPE_RATE))):
             yield Event(label, start / ENVELOPE_RATE, end / ENVELOPE_RATE)
-
-
-def runs(mask: Mask) -> list[list[int]]:
-    """The start and end of each stretch in which the mask is true."""
-    spans: list[list[int]] = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
-    return spans
 
 
 def trimmed(sound: Sound, margin: int, rate: int) -> Sound:

@@ -15,7 +15,7 @@ from seidkit.metrics import pair_recordings
 from seidkit.training.corpus import Clip, Waves, split
 from seidkit.training.progress import console
 from seidkit.training.recipe import Data
-from seidkit.training.sources import pick
+from seidkit.training.synthesis.chance import pick
 from seidkit_cnn14.training.options import Lab
 
 CLIP_S, HOP_S = 10, 1
