@@ -5,7 +5,6 @@ import io
 import attrs
 import numpy as np
 import soundfile
-import soxr
 from gathering.sound_table import Recording
 
 from seidkit.arrays import Floats
@@ -16,7 +15,6 @@ SOUND_S = 10
 MIN_S = {"music": 6, "background": 4}
 LASTING_S = {"music": 30, "background": 30}
 _QUIET = 0.003
-_PHONE_FORMATS = (".3gp", ".caf")  # AMR and AAC, which libsndfile lacks.
 
 
 @attrs.frozen(eq=False)
@@ -35,16 +33,11 @@ class Excerpt:
 
 def cut(recording: Recording) -> Excerpt:
     """The middle of music and ambience, or the start of a sound, without silence at its ends."""
-    content = io.BytesIO(recording.file.read_bytes())
-    if recording.name.endswith(_PHONE_FORMATS):
-        return Excerpt(recording, _trimmed(read_audio(content, to_rate=SAMPLE_RATE)[: SOUND_S * SAMPLE_RATE]), "")
-    with soundfile.SoundFile(content) as file:
-        count = LASTING_S.get(recording.label, SOUND_S) * file.samplerate
-        if recording.label in LASTING_S:
-            file.seek(max(0, file.frames - count) // 2)
-        channels = file.read(count, "float32", always_2d=True)
-        samples = soxr.resample(channels @ np.ones(file.channels, np.float32), file.samplerate, SAMPLE_RATE)
-        return Excerpt(recording, _trimmed(samples), file.artist.strip())
+    content, count = recording.file.read_bytes(), LASTING_S.get(recording.label, SOUND_S) * SAMPLE_RATE
+    samples = read_audio(io.BytesIO(content), to_rate=SAMPLE_RATE)
+    first = max(0, len(samples) - count) // 2 if recording.label in LASTING_S else 0
+    artist = soundfile.SoundFile(io.BytesIO(content)).artist.strip() if recording.label == "music" else ""
+    return Excerpt(recording, _trimmed(samples[first : first + count]), artist)
 
 
 def _trimmed(samples: Floats) -> Floats:

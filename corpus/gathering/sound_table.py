@@ -6,9 +6,9 @@ import tomllib
 import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
-from xml.etree import ElementTree
 
 import attrs
+import openpyxl
 
 Entry = Path | zipfile.Path
 
@@ -125,24 +125,18 @@ def _notices(files: Mapping[str, Entry], pattern: str) -> Iterator[str]:
         if not (pattern and re.search(pattern, name)):
             continue
         if name.endswith(".xlsx"):
-            yield from _sheet_rows(zipfile.ZipFile(io.BytesIO(file.read_bytes())))
+            yield from _sheet_rows(file.read_bytes())
         else:
             text = file.read_bytes().decode(errors="replace")
             gap = "\n" if name.endswith(".csv") else "\n### " if "\n### " in text else r"\n\s*\n|\n(?=[-|*] )"
             yield from re.split(gap, text)
 
 
-def _sheet_rows(book: zipfile.ZipFile) -> Iterator[str]:
+def _sheet_rows(content: bytes) -> Iterator[str]:
     """The text cells of each row, with hyphens for spaces, so that `CC BY 3.0` reads as `CC-BY-3.0`."""
-    texts = ["-".join("".join(item.itertext()).split()) for item in _xml(book, "xl/sharedStrings.xml")]
-    for name in book.namelist():
-        if name.startswith("xl/worksheets/sheet"):
-            for row in _xml(book, name).iterfind(".//{*}row"):
-                yield ",".join(texts[int("".join(cell.itertext()))] for cell in row if cell.get("t") == "s")
-
-
-def _xml(book: zipfile.ZipFile, name: str) -> ElementTree.Element:
-    return ElementTree.fromstring(book.read(name))
+    for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True):
+        for row in sheet.values:
+            yield ",".join("-".join(cell.split()) for cell in row if isinstance(cell, str))
 
 
 def _about(name: str, notices: list[str]) -> str:

@@ -1,11 +1,11 @@
 import csv
 import importlib
-import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
 import av
 import numpy as np
+import openpyxl
 import pytest
 import soundfile
 
@@ -123,13 +123,12 @@ def test_a_phone_recording_is_decoded_and_cut_to_length(gathered, tmp_path):
 
 
 def test_a_spreadsheet_of_credits_gives_each_file_its_id_and_licence(program, tmp_path):
-    texts = ["rain-1", "CC BY-NC 3.0", "https://freesound.org/s/42/", "rain-2", "All rights reserved"]
-    rows = ("".join(f'<c t="s"><v>{index}</v></c>' for index in row) for row in ([0, 1, 2], [3, 4, 2]))
+    book = openpyxl.Workbook()
+    book.active.append(["rain-1", "CC BY-NC 3.0", 7, "https://freesound.org/s/42/"])
+    book.active.append(["rain-2", "All rights reserved", None, "https://freesound.org/s/42/"])
     table = TABLE.replace('"CC0-1.0"', '""') + "cited_only = true"
     write(tmp_path, {"table.toml": table, "pack/effects/rain-1.wav": "", "pack/effects/rain-2.wav": ""})
-    with zipfile.ZipFile(tmp_path / "pack/credits.xlsx", "w") as book:
-        book.writestr("xl/sharedStrings.xml", f"<sst>{''.join(f'<si><t>{text}</t></si>' for text in texts)}</sst>")
-        book.writestr("xl/worksheets/sheet1.xml", f"<sheet>{''.join(f'<row>{row}</row>' for row in rows)}</sheet>")
+    book.save(tmp_path / "pack/credits.xlsx")
     table = program.Table.read(tmp_path / "table.toml")
     found = [(item.name, item.group, item.licence) for item in table.recordings(table.sources[0], tmp_path)]
     assert found == [("effects/rain-1.wav", "fs:42", "CC-BY-NC-3.0")]
