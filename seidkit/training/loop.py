@@ -87,10 +87,11 @@ def _batches(make: MakeBatch, recipe: Recipe, first: int) -> Iterator[Batch]:
     dataset = _Batches(make, recipe.seed)
     fresh = iter(DataLoader(dataset, None, sampler=list(left), num_workers=recipe.workers, prefetch_factor=ahead))
     for number in order:
-        if number not in kept:  # A copy, since a worker's tensors each hold a file open.
-            kept[number] = {name: value.clone() for name, value in next(fresh).items()}
+        batch = kept.pop(number, None) or next(fresh)
         left[number] -= 1
-        yield kept[number] if left[number] else kept.pop(number)
+        if left[number]:  # A copy, since a worker's tensors each hold a file open.
+            kept[number] = {name: value.clone() for name, value in batch.items()}
+        yield batch
 
 
 def _set_mode(network: nn.Module, *, settled: bool) -> None:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from seidkit.arrays import Floats
 from seidkit.features import ENVELOPE_RATE
-from seidkit.ontology import CHIME, EMERGENCY, MUSIC, SPEECH
+from seidkit.ontology import CHIME, MUSIC, SPEECH
 from seidkit.training.channel import compress, digitise, handling, record
 from seidkit.training.sources import Sound, Sources
 from seidkit.training.synthesis.chance import pick
@@ -94,15 +94,11 @@ def _lasting(rng: Generator, sources: Sources, scene: Scene) -> Channel:
 
 def _distant(rng: Generator, sources: Sources, scene: Scene) -> Channel:
     """An emergency far away, no louder than what lies around it. Its tones still stand out."""
-    label, at = pick(rng, _emergencies(sources)), rng.uniform(-2, 2)
+    label, at = pick(rng, sources.emergencies), rng.uniform(-2, 2)
     scene.place(sources.draw(rng, label, scene.seconds), at)
     if sources.beds and rng.random() < 0.6:
-        _lay_bed(rng, sources, scene, rng.uniform(-8, 8))
-    return rng.uniform(-4, 16), 0.85
-
-
-def _emergencies(sources: Sources) -> list[str]:
-    return [label for label in sources.sounds if label in sources.tree and EMERGENCY in sources.tree.path(label)]
+        _lay_bed(rng, sources, scene, rng.uniform(-10, 3))
+    return rng.uniform(0, 18), 0.85
 
 
 def _talk(rng: Generator, sources: Sources, scene: Scene) -> Channel:
@@ -176,7 +172,7 @@ def mix_scene(rng: Generator, sources: Sources, seconds: float, layouts: Mapping
     """Draws one of the `LAYOUTS` by the given weights, among those that the corpus can fill."""
     lacks = {"sounds": not sources.sounds, "lasting": not sources.sounds, "music": MUSIC not in sources.pools}
     lacks["talk"] = lacks["meeting"] = lacks["dialogue"] = SPEECH not in sources.pools
-    lacks["distant"] = not _emergencies(sources)
+    lacks["distant"] = not sources.emergencies
     weights = np.array([weight * (not lacks.get(name)) for name, weight in layouts.items()], float)
     layout = LAYOUTS[list(layouts)[rng.choice(len(weights), p=weights / weights.sum())]]
     scene = Scene.empty(seconds, sources.sample_rate)

@@ -10,11 +10,12 @@ from numpy.random import Generator
 from scipy.signal import lfilter
 
 from seidkit.arrays import Floats
-from seidkit.ontology import MUSIC, SPEECH, Ontology
+from seidkit.ontology import EMERGENCY, MUSIC, SPEECH, Ontology
 from seidkit.training.activity import Mask, activity
 from seidkit.training.corpus import BACKGROUND, ROOM, Clip, Waves
 from seidkit.training.recipe import Data
 from seidkit.training.synthesis import SYNTHESISERS
+from seidkit.training.synthesis.timing import overloaded
 
 _FULL_SOURCE = 80
 """No source counts for more recordings than this."""
@@ -71,7 +72,10 @@ class Sources:
         self.sounds = sorted(k for k in {*self.pools, *data.synthesised} - {BACKGROUND, ROOM} if not self.kind(k))
         weights = np.array([self._weight(label, data) for label in self.sounds])
         self.shares = weights / weights.sum()
-        self.beds = [k for k in self.sounds if k in tree and any(tree.covers(node, k) for node in data.beds)]
+        self.beds, self.emergencies = self._under(data.beds), self._under([EMERGENCY])
+
+    def _under(self, nodes: Sequence[str]) -> list[str]:
+        return [label for label in self.sounds if label in self.tree and {*nodes} & {*self.tree.path(label)}]
 
     def _seconds(self, clips: Sequence[Clip]) -> float:
         return sum(map(self.waves.length, clips)) / self.sample_rate
@@ -129,9 +133,7 @@ def _altered(rng: Generator, samples: Floats, sample_rate: int) -> Floats:
 
 
 def _overloaded(rng: Generator, samples: Floats) -> Floats:
-    if rng.random() < 0.85:
-        return samples
-    return np.asarray(np.tanh(samples * np.float32(rng.uniform(1.5, 8) / (np.abs(samples).max() + 1e-9))))
+    return samples if rng.random() < 0.85 else overloaded(samples, rng.uniform(1.5, 8))
 
 
 def _coloured(rng: Generator, samples: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """A larger model whose answers the student learns to give."""
 
-import csv
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from seidkit.errors import TrainingError
 from seidkit.features import Filterbank
 from seidkit.ontology import Ontology
 from seidkit.runtime import open_session
+from seidkit.tables import read_table
 from seidkit.training.recipe import TeacherFiles
 
 PATCH_S = 0.96
@@ -53,9 +53,10 @@ class Teacher:
         A column of the tree's CSV file gives each label's classes, with `|` between them.
         """
         marks = np.zeros((len(nodes), self.sizes[1]), np.float32)
-        if self._files.classes and tree_file:
+        if self._files.classes and tree_file and tree_file.suffix.lower() == ".csv":
             names = self._files.classes.read_text(encoding="utf-8").splitlines()
-            for row in csv.DictReader(tree_file.read_text(encoding="utf-8-sig").splitlines()):
-                columns = [names.index(name) for name in row.get(self._files.column, "").split("|") if name in names]
+            for row in (row for _, row in read_table(tree_file, ("label",)) if row["label"] in tree):
+                listed = row.get(self._files.column.lower(), "").split("|")
+                columns = [names.index(name) for name in listed if name in names]
                 marks[np.ix_([tree.covers(node, row["label"]) for node in nodes], columns)] = 1
         return marks

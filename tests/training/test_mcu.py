@@ -13,7 +13,7 @@ from seidkit.errors import TrainingError
 from seidkit.features import log_mel
 from seidkit.training import train
 from seidkit_hissnet import MODEL
-from seidkit_hissnet.training.texture import Textured, has_texture
+from seidkit_hissnet.training.texture import with_texture
 from seidkit_mcu import FLOAT_MODEL
 from seidkit_mcu.firmware import export_c
 from seidkit_mcu.spectrum import FEATURES
@@ -51,7 +51,7 @@ def test_the_traced_layers_compute_what_torch_does(sample, folder):
     network, branch = load_network(folder), load_branch(FLOAT_MODEL)
     frames = torch.from_numpy(log_mel(sample, FEATURES)[None, 64:576])
     tensors = run_floats(trace_encoder(network) + trace_timing(network) + trace_voices(branch), frames)
-    maps = (Textured(network.encoder) if has_texture(network) else network.encoder)(frames)
+    maps = with_texture(network, network.encoder)(frames)
     wanted = {"logits": network.pyramid(*maps[:4])[0], "voices": branch(frames)[0]}
     for name, values in (wanted | {"sounds": network.views(maps[-1])[..., : network.sizes[""]]}).items():
         torch.testing.assert_close(tensors[name], values.flatten(1), atol=5e-3, rtol=1e-3)

@@ -122,6 +122,30 @@ def test_an_offset_lowers_the_scores_of_its_track_alone(corpus, tmp_path):
     assert dict(zip(tracks, (lowered - plain).tolist(), strict=True)) == {"": 0, "rattle": 0, "whirr": -1}
 
 
+def test_going_on_from_a_model_does_not_apply_its_offsets_twice(corpus, tmp_path):
+    model = f"{SMALL}{TINY}\nscore_offsets = {{ whirr = -1 }}"
+    first = train(recipe(tmp_path / "a", [corpus / "sounds"], "steps = 0", model))
+    second = train(recipe(tmp_path / "b", [corpus / "sounds"], 'steps = 0\nstart = "../a/out"', model))
+    torch.testing.assert_close(*(load_weights(out / "timing.onnx")["pyramid.coarse.bias"] for out in (first, second)))
+
+
+def test_a_label_without_audio_leaves_the_settings_and_the_teachers_classes(shared, corpus, tmp_path):
+    (tmp_path / "tree.csv").write_text("label;parent;yamnet\nwhirr;;Whir\nrattle;;Rattle\ndog;;Dog\n")
+    (tmp_path / "s.toml").write_text("[thresholds]\nwhirr = 0.2\ndog = 0.2")
+    files = {"model": "yamnet.onnx", "front_end": "front_end.npz", "classes": "classes.txt"}
+    teacher = "[teacher]\n" + "".join(f"{key} = '{shared}/yamnet/{name}'\n" for key, name in files.items())
+    path = recipe(tmp_path, [corpus / "sounds"], 'steps = 1\nsettings = "s.toml"', SMALL + TINY, teacher)
+    path.write_text(path.read_text().replace("[data]", '[data]\ntree = "tree.csv"'))
+    assert seidkit.Detector(train(path)).backend.settings.thresholds == {"whirr": 0.2}
+
+
+def test_a_misspelt_label_in_the_settings_is_refused_before_training(corpus, tmp_path):
+    (tmp_path / "s.toml").write_text("[thresholds]\nwhir = 0.2")
+    with pytest.raises(TrainingError, match="did you mean 'whirr'"):
+        train(recipe(tmp_path, [corpus / "sounds"], 'settings = "s.toml"', SMALL + TINY))
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_repeated_batch_is_made_once_and_shown_again_later(tmp_path):
     made, plan = [], Recipe(output=tmp_path, steps=400, repeats=2, workers=0)
 

@@ -15,7 +15,7 @@ from seidkit_hissnet.hierarchy import Hierarchy
 from seidkit_hissnet.training.batches import chunks
 from seidkit_hissnet.training.learner import Learner
 from seidkit_hissnet.training.options import classes_of
-from seidkit_hissnet.training.texture import Textured, has_texture
+from seidkit_hissnet.training.texture import has_texture, with_texture
 
 Summaries = dict[str, torch.Tensor]
 """Mean vectors of shape (examples, channels), by label."""
@@ -71,7 +71,7 @@ def in_views(learner: Learner, tree: Ontology, summaries: Summaries) -> Examples
 
 def _pooled(learner: Learner, frames: torch.Tensor) -> torch.Tensor:
     """Weighs the steps as the engine does, by how surely anything sounds in them."""
-    maps = (Textured(learner.encoder) if has_texture(learner) else learner.encoder)(frames)
+    maps = with_texture(learner, learner.encoder)(frames)
     weights = (
         learner.pyramid(*maps[:4])[0].sigmoid().amax(-1).unflatten(1, (maps[-1].shape[1], -1)).mean(-1)[:, 1:] + 0.01
     )

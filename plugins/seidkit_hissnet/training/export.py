@@ -20,7 +20,7 @@ from seidkit_hissnet.training.mobilenet import STRIDES
 from seidkit_hissnet.training.options import FEATURES, STEP_FRAMES, TRACK_FRAMES, Shape, tracks_of
 from seidkit_hissnet.training.own_encoder import Windows
 from seidkit_hissnet.training.pyramid import TimingPyramid
-from seidkit_hissnet.training.texture import Textured, has_texture, resize_views
+from seidkit_hissnet.training.texture import has_texture, resize_views, with_texture
 
 MAPS = ("20ms", "40ms", "80ms", "160ms")
 _TEXTURED = "textured"
@@ -86,7 +86,11 @@ def export_parts(learner: Learner, tree: Ontology, shape: Shape, scales: Mapping
         encoder=encoder,
         frame_head=Part("onnx-frame-head", {"file": "timing.onnx", **timing}),
         segment_heads={ROOT: Part("hissnet-prototypes", {"file": "views.npy", **naming})},
-        training={"architecture": "hissnet", "shape": attrs.asdict(shape)}
+        training={
+            "architecture": "hissnet",
+            "shape": attrs.asdict(shape),
+            "score_offsets": learner.options.score_offsets,
+        }
         | ({"encoder": attrs.asdict(own)} if own else {}),
     )
 
@@ -98,24 +102,22 @@ def export_encoder(learner: Learner, folder: Path) -> Part:
         count, windows = own.window_frames, {"kept_frames": own.kept_frames, "margin_frames": own.margin_frames}
     specs = list(zip(MAPS, STRIDES, learner.encoder.channels, strict=True))
     if has_texture(learner):
-        network, specs = Textured(network), [*specs, (_TEXTURED, STEP_FRAMES, learner.views.in_features)]
+        specs.append((_TEXTURED, STEP_FRAMES, learner.views.in_features))
     maps = {name: attrs.asdict(MapSpec(stride, channels)) for name, stride, channels in specs}
     export_streaming(network, {"frames": torch.zeros(1, count, FEATURES.bands)}, list(maps), folder / "encoder.onnx")
     return Part("onnx-encoder", {"file": "encoder.onnx", "features": attrs.asdict(FEATURES), "maps": maps, **windows})
 
 
 def _graph_of(learner: Learner) -> nn.Module:
-    return learner.encoder.network if isinstance(learner.encoder, Windows) else learner.encoder
+    return with_texture(learner, learner.encoder.network if isinstance(learner.encoder, Windows) else learner.encoder)
 
 
 @torch.no_grad()
 def restore(learner: Learner, tree: Ontology, folder: Path, manifest: Manifest) -> None:
     """Takes over a model's weights. Tracks and views that the new tree adds keep their fresh ones."""
-    graph = _graph_of(learner)
     if _TEXTURED in manifest.encoder.options["maps"]:
-        graph = Textured(graph)
         resize_views(learner, manifest.encoder.options["maps"][_TEXTURED]["channels"])
-    graph.load_state_dict(load_weights(folder / "encoder.onnx"), strict=False)
+    _graph_of(learner).load_state_dict(load_weights(folder / "encoder.onnx"), strict=False)
     timing = {name.removeprefix("pyramid."): values for name, values in load_weights(folder / "timing.onnx").items()}
     old, fresh = manifest.frame_head.options["tracks"], learner.pyramid.state_dict()
     for name in [name for name in timing if name.startswith(("fine.", "coarse.", "recall."))]:

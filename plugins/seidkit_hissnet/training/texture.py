@@ -30,6 +30,11 @@ def has_texture(learner: Learner) -> bool:
     return learner.views.in_features > learner.encoder.channels[-1]
 
 
+def with_texture(learner: Learner, encoder: nn.Module) -> nn.Module:
+    """The encoder whose last map is what the learner's views read."""
+    return Textured(encoder) if has_texture(learner) else encoder
+
+
 @torch.no_grad()
 def resize_views(learner: Learner, inputs: int) -> None:
     """Gives the views room for the texture, or takes it away. Training needs them without."""

@@ -43,6 +43,7 @@ def train(recipe: Recipe) -> None:
     material = gather(recipe.data, FEATURES.sample_rate, known=load_ontology(start / "labels.csv") if start else None)
     for label in sorted(options.score_offsets.keys() - {*(tracks := tracks_of(material.tree))}):
         raise TrainingError(f"model.score_offsets names {label!r}, which is no track{suggestion(label, tracks)}")
+    settings = _settings(recipe, start or MODEL, material.tree)
     device, teacher = prepare(recipe), Teacher(recipe.teacher) if recipe.teacher else None
     batches = Batches(material.training, recipe.data, options, teacher)
     own = build_encoder(options.encoder, recipe.folder) if options.encoder else None
@@ -58,7 +59,7 @@ def train(recipe: Recipe) -> None:
     elif options.frozen_stages and isinstance(learner.encoder, CausalMobileNet):
         learner.encoder.freeze(options.frozen_stages)
     fit(learner, batches, recipe, device)
-    finish(learner, material, shape, recipe, _settings(recipe, start or MODEL, material.tree))
+    finish(learner, material, shape, recipe, settings)
 
 
 def _go_on(learner: Learner, tree: Ontology, start: Path, manifest: Manifest) -> None:
@@ -73,6 +74,7 @@ def _go_on(learner: Learner, tree: Ontology, start: Path, manifest: Manifest) ->
     else:
         restore(learner, tree, start, manifest)
     resize_views(learner, learner.encoder.channels[-1])
+    learner.pyramid.coarse.bias.data -= _offsets(manifest.training.get("score_offsets", {}), tree)
 
 
 def finish(learner: Learner, material: Material, shape: Shape, recipe: Recipe, settings: Settings) -> None:
@@ -86,16 +88,16 @@ def finish(learner: Learner, material: Material, shape: Shape, recipe: Recipe, s
     prototypes = mean_prototypes(in_views(learner, material.tree, summaries))
     held_back = in_views(learner, material.tree, draw_summaries(rng, learner, material.validation, -(-count // 4)))
     scales = fit_scales(learner, material.tree, prototypes, held_back)
-    learner.pyramid.coarse.bias.data += _offsets(learner.options, material.tree)
+    learner.pyramid.coarse.bias.data += _offsets(learner.options.score_offsets, material.tree)
     manifest = export_parts(learner, material.tree, shape, scales, recipe.output)
     save_folder(recipe.output, manifest, material.tree, prototypes, settings)
     for label, share in _named_shares(prototypes.get(ROOT, {}), held_back.get(ROOT, {})).items():
         console.print(f"{share:4.0%} of held-back {label} is named rightly")
 
 
-def _offsets(options: Options, tree: Ontology) -> Tensor:
+def _offsets(offsets: Mapping[str, float], tree: Ontology) -> Tensor:
     """For each track. An event's score is its highest row's, which promises too much if the rows are calibrated."""
-    return Tensor([sum(options.score_offsets.get(node, 0) for node in tree.path(track)) for track in tracks_of(tree)])
+    return Tensor([sum(offsets.get(node, 0) for node in tree.path(track)) for track in tracks_of(tree)])
 
 
 def _named_shares(prototypes: Mapping[str, Floats], held_back: Mapping[str, Floats]) -> dict[str, float]:
@@ -137,6 +139,11 @@ def _check_encoder(recipe: Recipe, own: OwnEncoder | None, manifest: Manifest | 
 
 def _settings(recipe: Recipe, start: Path, tree: Ontology) -> Settings:
     """The recipe's own, or those of the model that it starts from, for the labels that remain."""
+    settings = Settings.load(recipe.settings or start / "settings.toml")
     if recipe.settings:
-        return Settings.load(recipe.settings)
-    return Settings.load(start / "settings.toml").restricted({*tree.labels, UNKNOWN})
+        known = (load_ontology(recipe.data.tree) if recipe.data.tree else tree).labels
+        for label in sorted(settings.named_labels() - {*known, UNKNOWN}):
+            raise TrainingError(
+                f"{recipe.settings} names {label!r}, which is not in the tree{suggestion(label, known)}"
+            )
+    return settings.restricted({*tree.labels, UNKNOWN})

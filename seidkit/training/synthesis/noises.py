@@ -6,7 +6,7 @@ from scipy.signal import butter, lfilter, oaconvolve
 
 from seidkit.arrays import Floats
 from seidkit.training.synthesis.chance import count, pick, spread
-from seidkit.training.synthesis.timing import arrange, clock, decay, fade, sine, triangle
+from seidkit.training.synthesis.timing import arrange, clock, decay, fade, overloaded, sine, triangle
 
 _COARSE = 8
 """Samples for each value of an envelope."""
@@ -33,7 +33,7 @@ def gunshots(rng: Generator, sample_rate: int) -> Floats:
     waits_s = [spread(rng, 0.06, 0.14)] * count(rng, 2, 14) if automatic else rng.uniform(0.2, 1.4, count(rng, 0, 3))
     onsets_s = np.cumsum([0, *waits_s]).tolist()
     sound = arrange([shot * rng.uniform(0.7, 1) for _ in onsets_s], onsets_s, sample_rate)
-    return np.asarray(np.tanh(sound * (spread(rng, 0.5, 8) / np.abs(sound).max())), np.float32)
+    return overloaded(sound, spread(rng, 0.5, 8))
 
 
 def crickets(rng: Generator, sample_rate: int) -> Floats:

@@ -47,6 +47,11 @@ def between(low: float, high: float, share: Floats) -> Floats:
     return blend
 
 
+def overloaded(sound: Floats, drive: float) -> Floats:
+    """As from a recorder that the sound's peak drives to `drive` times its limit."""
+    return np.asarray(np.tanh(sound * np.float32(drive / (np.abs(sound).max() + 1e-9))), np.float32)
+
+
 def fade(sound: Floats, sample_rate: int, attack_s: float, release_s: float) -> Floats:
     """Ramp both ends of `sound` in place, and return it."""
     for end, ramp_s in ((sound, attack_s), (sound[::-1], release_s)):
