@@ -81,17 +81,13 @@ def export_parts(learner: Learner, tree: Ontology, shape: Shape, scales: Mapping
     views[ROOT] |= {"radius": learner.options.radius} if learner.options.radius else {}
     naming = {"map": [*maps][-1], "stride_frames": STEP_FRAMES, "lookahead_frames": STEP_FRAMES, "views": views}
     naming |= {"distance": learner.options.distance, "alpha": learner.options.alpha}
+    training = {"architecture": "hissnet", "shape": attrs.asdict(shape), "score_offsets": learner.options.score_offsets}
     return Manifest(
         name=folder.resolve().name,
         encoder=encoder,
         frame_head=Part("onnx-frame-head", {"file": "timing.onnx", **timing}),
         segment_heads={ROOT: Part("hissnet-prototypes", {"file": "views.npy", **naming})},
-        training={
-            "architecture": "hissnet",
-            "shape": attrs.asdict(shape),
-            "score_offsets": learner.options.score_offsets,
-        }
-        | ({"encoder": attrs.asdict(own)} if own else {}),
+        training=training | ({"encoder": attrs.asdict(own)} if own else {}),
     )
 
 

@@ -143,7 +143,5 @@ def _settings(recipe: Recipe, start: Path, tree: Ontology) -> Settings:
     if recipe.settings:
         known = (load_ontology(recipe.data.tree) if recipe.data.tree else tree).labels
         for label in sorted(settings.named_labels() - {*known, UNKNOWN}):
-            raise TrainingError(
-                f"{recipe.settings} names {label!r}, which is not in the tree{suggestion(label, known)}"
-            )
+            raise TrainingError(f"{recipe.settings} names {label!r}, which is no label{suggestion(label, known)}")
     return settings.restricted({*tree.labels, UNKNOWN})
