@@ -18,7 +18,7 @@ import numpy as np
 from held_back import RATE, RECIPE
 
 import seidkit
-from seidkit.personal import EnrolmentWarning, matching
+from seidkit.personal import EnrolmentWarning, matching, tunes
 from seidkit.training.material import gather
 from seidkit.training.recipe import Recipe
 
@@ -28,9 +28,10 @@ WAYS, SHOTS, LABELLED = 3, 5, 40
 
 def set_constant(text):
     name, value = text.split("=")
-    if not isinstance(getattr(matching, name, None), int | float):
-        raise argparse.ArgumentTypeError(f"seidkit.personal.matching has no number called {name}")
-    setattr(matching, name, float(value))
+    module = tunes if hasattr(tunes, name) else matching
+    if not isinstance(getattr(module, name, None), int | float):
+        raise argparse.ArgumentTypeError(f"seidkit.personal.matching and .tunes have no number called {name}")
+    setattr(module, name, float(value))
 
 
 def recordings(table, material):

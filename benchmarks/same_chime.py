@@ -1,11 +1,12 @@
 """Is a doorbell or chime, enrolled from three plays, named in another room with noise, while all others are not?
 
     python benchmarks/same_chime.py                             # the corpus's, and newly synthesised: for tuning
+    python benchmarks/same_chime.py --theme                     # tunes that share their key and instrument
     python benchmarks/same_chime.py --test ../shared/data/test  # the test clips: for reporting only
 
 Each sound is enrolled alone, from one room at 25 to 35 dB over its ambience. It is then heard in other rooms at 10 to
 20 dB, as is every other sound. Rooms and ambience are always those that training holds back.
-`--set PITCH_RADIUS=1.1` tries another value of a constant in seidkit/personal/matching.py.
+`--set PITCH_RADIUS=1.1` tries another value of a constant in seidkit/personal/matching.py or tunes.py.
 """
 
 import argparse
@@ -27,6 +28,8 @@ from seidkit.training.corpus import ROOM
 from seidkit.training.material import gather
 from seidkit.training.recipe import Recipe
 from seidkit.training.synthesis import SYNTHESISERS
+from seidkit.training.synthesis.resonator import HARMONIC, draw_modes, strike, tune
+from seidkit.training.synthesis.timing import arrange
 
 LABELS = ("doorbell", "chime")
 REPLAYS = 5
@@ -44,6 +47,14 @@ def corpus_sounds(rng, material):
     clips = list({clip.group: clip for pool in pools for clip in pool.clips}.values())[:40]
     real = [(clip.label, material.training.waves.read(clip)) for clip in clips]
     return real + [("doorbell", SYNTHESISERS["doorbell"](rng, RATE)) for _ in range(15)]
+
+
+def theme_sounds(rng):
+    """As a desktop's sound theme has them: short tunes on one instrument, from one pentatonic scale."""
+    modes = draw_modes(rng, HARMONIC, 0.3, 0.5)
+    notes = [strike(rng, tune(modes, 440 * 2 ** (step / 12)), 0.1, RATE) for step in (0, 2, 4, 7, 9, 12, 14, 16)]
+    tunes = [[notes[n] for n in rng.integers(len(notes), size=rng.integers(3, 9))] for _ in range(25)]
+    return [("chime", arrange(one, np.arange(len(one)) * rng.uniform(0.1, 0.35), RATE)) for one in tunes]
 
 
 def play(rng, sources, sound, room, snr_db):
@@ -70,12 +81,14 @@ def named(detector, samples):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--test", type=Path, metavar="FOLDER")
+    parser.add_argument("--theme", action="store_true")
     parser.add_argument("--backend", default="hissnet")
     parser.add_argument("--count", type=int, help="use only this many sounds")
     parser.add_argument("--set", type=set_constant, action="append", metavar="NAME=VALUE")
     options, rng = parser.parse_args(), np.random.default_rng(0)
     material = gather(Recipe.load(RECIPE).data, RATE)
-    sounds = (test_sounds(options.test) if options.test else corpus_sounds(rng, material))[: options.count]
+    tuning = theme_sounds(rng) if options.theme else None
+    sounds = (test_sounds(options.test) if options.test else tuning or corpus_sounds(rng, material))[: options.count]
     heard, own, others, refused = [takes(rng, material.validation, sound) for _, sound in sounds], [], [], 0
     backend = seidkit.Detector(options.backend).backend
     warnings.simplefilter("ignore", EnrolmentWarning)

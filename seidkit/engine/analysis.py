@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import attrs
 import numpy as np
 
-from seidkit.arrays import Q15, Floats
+from seidkit.arrays import Q15, Doubles, Floats
 from seidkit.audio import Resampler
 from seidkit.backend import Backend
 from seidkit.encoder import FRAMES
@@ -44,8 +44,8 @@ class Evidence:
     mean: Floats
     weight: int
     row_s: float
-    spectrum: Floats | float = 0.0
-    """The weighted sum of its power by frequency, where a matcher needs it."""
+    spectrum: Doubles | float = 0.0
+    """What `Tape.spectrum` gives, where a matcher needs it."""
 
     def __add__(self, other: "Evidence") -> "Evidence":
         mean = self.head.blend(self.mean, other.mean, (self.weight, other.weight))

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from seidkit.arrays import Floats
+from seidkit.arrays import Doubles, Floats
 from seidkit.backend import Backend
 from seidkit.engine.rows import Rows
 
@@ -23,7 +23,7 @@ class Tape(Rows):
     """Samples, with silence before the first. Nothing is computed or copied until a spectrum is asked for."""
 
     def __init__(self, backend: Backend) -> None:
-        self._row, self._hop_rows = backend.row_samples, _hop_rows(backend)
+        self._row, self._hop_rows, self._rate = backend.row_samples, _hop_rows(backend), backend.sample_rate
         self._window = _hann(2 * (spectrum_bins(backend) - 1))
         super().__init__(-len(self._window))
         self.extend(np.zeros(len(self._window), np.float32))
@@ -31,18 +31,24 @@ class Tape(Rows):
     def forget_rows(self, before: int) -> None:
         self.forget(before * self._row - len(self._window))
 
-    def spectrum(self, first: int, weights: Floats) -> Floats:
-        """The power by bin of the rows from `first` on, summed by their weights. It reads no sample after them."""
+    def spectrum(self, first: int, weights: Floats) -> Doubles:
+        """The power by bin of the rows from `first` on, summed by their weights. It reads no sample after them.
+
+        A second row holds the same sum with each power times its second in the stream, so spectra add up.
+        """
         shares = np.add.reduceat(weights[::-1], np.arange(0, len(weights), self._hop_rows))[::-1]
         hop, size, end = self._hop_rows * self._row, len(self._window), (first + len(weights)) * self._row
         samples = np.ascontiguousarray(self.between(end - (len(shares) - 1) * hop - size, end), np.float32)
         windows = np.ndarray((len(shares), size), np.float32, samples, strides=(4 * hop, 4))
+        ago_s = np.arange(len(shares) - 1, -1, -1, dtype=np.float32) * np.float32(hop / self._rate)
         if len(shares) > _FEW:
             used = shares >= _FAINT * shares.max()
-            shares, windows = shares[used], windows[used]
+            shares, windows, ago_s = shares[used], windows[used], ago_s[used]
         parts = np.fft.rfft(windows * self._window, norm="ortho").view(np.float32)  # by default it works in doubles
-        squares: Floats = shares.copy().dot(np.square(parts, out=parts))
-        return squares[::2] + squares[1::2]
+        squares = np.array((shares, shares * ago_s)).dot(np.square(parts, out=parts))
+        spectrum: Doubles = (squares[:, ::2] + squares[:, 1::2]).astype(np.float64)
+        np.subtract(spectrum[0] * (end / self._rate), spectrum[1], out=spectrum[1])
+        return spectrum
 
 
 def _hop_rows(backend: Backend) -> int:

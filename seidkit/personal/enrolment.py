@@ -13,9 +13,10 @@ from seidkit.backend import Backend
 from seidkit.errors import EnrolmentError
 from seidkit.events import UNKNOWN, Event
 from seidkit.ontology import ROOT, SPEECH
-from seidkit.personal.matching import PrototypeMatcher, distances_to_the_rest
+from seidkit.personal.matching import PrototypeMatcher
 from seidkit.personal.names import check_free, parent_in, placed
 from seidkit.personal.spaces import Space, space_of
+from seidkit.personal.vectors import distances_to_the_rest
 from seidkit.personal.vocabulary import load_prototypes, load_vectors
 from seidkit.store import Example, Label, PrototypeStore
 

@@ -8,11 +8,13 @@ from statistics import fmean
 import attrs
 import numpy as np
 
-from seidkit.arrays import Floats, Ints
+from seidkit.arrays import Floats
 from seidkit.engine.analysis import Evidence
 from seidkit.ontology import MUSIC, ROOT, SPEECH
 from seidkit.personal.cohort import Cohort
 from seidkit.personal.spaces import Space
+from seidkit.personal.tunes import Tune
+from seidkit.personal.vectors import centre, highest, unit, units
 
 NEAREST, NEAREST_SOURCES = 6, 3
 """How many kinds or voices a stretch is scored for, and how many sources."""
@@ -32,14 +34,8 @@ BUILT_IN_SLACK = 2.0
 """Nor may it be further than the nearest built-in kind by more than this many spreads: another dog stays `dog`."""
 BREVITY = 0.08
 """Its radius shrinks by this much for each factor of e by which a stretch is shorter than a second."""
-PITCH_RADIUS = 0.98
-"""The squared distance between two unit signatures within which they are of the same source."""
 MUSIC_MARGIN = 0.1
 """On the track of music the radius is smaller by so much, because music plays any few notes sooner or later."""
-TONAL_DB, TONAL_ALONE_DB = 10, 22
-"""The peak from which a signature has pitches to go by: where several examples confirm it, and for a single one."""
-PITCH_AGREEMENT = 0.48
-"""Tonal examples whose signatures have this mean cosine are plays of one source, which is then matched by pitch."""
 KIND_SLACK = 1.3
 """A match by pitch is charged for the squared distance between the head's vectors beyond this."""
 LEAST_HEARD_S = {SPEECH: 0.4, ROOT: 0.2}
@@ -55,7 +51,7 @@ _UNSURE, _BRIEFEST_S = 0.49, 0.05
 
 @attrs.frozen(eq=False)
 class Prototype:
-    """A label's unit mean `vector`, and its unit `pitches` if it is one tonal source rather than a kind of sound.
+    """A label's unit mean `vector`, and its `tune` if it is one tonal source rather than a kind of sound.
 
     For a kind, where there is a cohort, the vector is evened, `crowd` is its mean distance to the built-in kinds
     around it, and `spread` runs from 0, where the examples are all the same, towards 1.
@@ -65,7 +61,7 @@ class Prototype:
     vector: Floats
     seconds: float
     least_s: float
-    pitches: Floats = attrs.Factory(lambda: np.empty(0, np.float32))
+    tune: Tune | None = None
     crowd: float = 0.0
     spread: float = 0.0
 
@@ -73,13 +69,13 @@ class Prototype:
     def of(cls, space: Space, label: str, vectors: Sequence[Floats], seconds: Sequence[float]) -> "Prototype":
         learnt, signatures = space.split(np.array(vectors))
         least_s = min(LEAST_HEARD_S[space.node], LEAST_HEARD_SHARE * fmean(seconds))
-        if _one_source(signatures):
-            return cls(label, _centre(learnt, seconds), sum(seconds), LEAST_PITCHED_S, _centre(signatures, seconds))
+        if tune := Tune.of(signatures, seconds):
+            return cls(label, centre(learnt, seconds), sum(seconds), LEAST_PITCHED_S, tune)
         if not (cohort := _cohort(space, learnt[0])):
-            return cls(label, _centre(learnt, seconds), sum(seconds), least_s)
-        evened = np.array([cohort.evened(row) for row in _units(learnt)])
-        centre, spread = _centre(evened, seconds), 1 - float(np.linalg.norm(evened.mean(0)))
-        return cls(label, centre, sum(seconds), least_s, crowd=fmean(cohort.around(centre)), spread=spread)
+            return cls(label, centre(learnt, seconds), sum(seconds), least_s)
+        evened = np.array([cohort.evened(row) for row in units(learnt)])
+        middle, spread = centre(evened, seconds), 1 - float(np.linalg.norm(evened.mean(0)))
+        return cls(label, middle, sum(seconds), least_s, crowd=fmean(cohort.around(middle)), spread=spread)
 
 
 _Near = tuple[Prototype, float, float]
@@ -91,46 +87,15 @@ def _cohort(space: Space, learnt: Floats) -> Cohort | None:
     return space.cohort if space.cohort and space.cohort.size == len(learnt) else None
 
 
-def _one_source(signatures: Floats) -> bool:
-    peak_db, count = float(signatures.mean(0).max(initial=0)), len(signatures)
-    if count == 1:
-        return peak_db >= TONAL_ALONE_DB
-    total = _units(signatures).sum(0)
-    return peak_db >= TONAL_DB and float(total @ total - count) / (count * (count - 1)) >= PITCH_AGREEMENT
-
-
-def distances_to_the_rest(rows: Floats, seconds: Sequence[float]) -> Floats:
-    """The squared distance from each row to the centre of the others, all at unit length."""
-    weighted = _weighted(rows, seconds)
-    return np.asarray(2 - 2 * (_units(weighted.sum(0) - weighted) * _units(rows)).sum(1))
-
-
-def _centre(rows: Floats, seconds: Sequence[float]) -> Floats:
-    return _unit(_weighted(rows, seconds).sum(0) if len(rows) > 1 else rows[0])
-
-
-def _weighted(rows: Floats, seconds: Sequence[float]) -> Floats:
-    """A longer example counts for more, but not in proportion: each is only one room and one occasion."""
-    return np.asarray(_units(rows) * np.sqrt(seconds)[:, None], np.float32)
-
-
-def _units(rows: Floats) -> Floats:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + np.float32(1e-12)))
-
-
-def _unit(vector: Floats) -> Floats:
-    return vector / (math.sqrt(vector.dot(vector)) + 1e-12)
-
-
 class PrototypeMatcher:
     """The engine's `Matcher` for the prototypes of one space."""
 
     def __init__(self, space: Space, prototypes: Sequence[Prototype]) -> None:
         self._space, self._pitch_margin = space, 0.0
-        self._kinds = [one for one in prototypes if not len(one.pitches)]
-        self._sources = [one for one in prototypes if len(one.pitches)]
+        self._kinds = [one for one in prototypes if not one.tune]
+        self._sources = [(one, one.tune) for one in prototypes if one.tune]
         self._vectors = np.array([one.vector for one in self._kinds], np.float32)
-        self._pitches = np.array([one.pitches for one in self._sources], np.float32).T.copy()
+        self._pitches = np.array([tune.pitches for _, tune in self._sources], np.float32).T.copy()
 
     def on(self, track: str) -> "PrototypeMatcher":
         """The matcher for one track's stretches. It shares this one's tables."""
@@ -147,21 +112,25 @@ class PrototypeMatcher:
     def best(self, vector: Floats, heard_s: float) -> str | None:
         """The label that a vector of the space is taken for, if any."""
         learnt, signature = self._space.split(vector)
-        scores = self._scores(_unit(learnt), signature if self._sources else None, heard_s)
+        scores = self._scores(unit(learnt), signature if self._sources else None, heard_s)
         return max((label for label in scores if scores[label] >= 0.5), key=scores.__getitem__, default=None)
 
     def _scores(self, learnt: Floats, signature: Floats | None, heard_s: float) -> dict[str, float]:
         """A source that fits comes before any kind, since it says more."""
-        scores = {} if signature is None else _scored(self._near_sources(learnt, _unit(signature)), heard_s)
+        scores = {} if signature is None else _scored(self._near_sources(learnt, signature, heard_s), heard_s)
         if self._kinds and max(scores.values(), default=0) < 0.5:
             scores |= _scored(self._near_kinds(learnt, heard_s), heard_s)
         return scores
 
-    def _near_sources(self, learnt: Floats, signature: Floats) -> list[_Near]:
-        peaks = _highest(signature, PEAKS)
-        shared = signature.take(peaks).dot(self._pitches.take(peaks, 0))
-        near = (self._sources[place] for place in _highest(shared, NEAREST_SOURCES).tolist())
-        return [(one, _apart(one, learnt, signature), PITCH_RADIUS - self._pitch_margin) for one in near]
+    def _near_sources(self, learnt: Floats, signature: Floats, heard_s: float) -> list[_Near]:
+        heights, times_s = signature.reshape(2, -1)
+        peaks = highest(pitches := unit(heights), PEAKS)
+        shared = pitches.take(peaks).dot(self._pitches.take(peaks, 0))
+        near = (self._sources[place] for place in highest(shared, NEAREST_SOURCES).tolist())
+        return [
+            (one, tune.apart(pitches, times_s, heard_s) + _unlikeness(one, learnt), tune.radius - self._pitch_margin)
+            for one, tune in near
+        ]
 
     def _near_kinds(self, learnt: Floats, heard_s: float) -> list[_Near]:
         space = self._space
@@ -179,11 +148,7 @@ class PrototypeMatcher:
 
 def _nearest(prototypes: Sequence[Prototype], cosines: Floats) -> list[tuple[Prototype, float]]:
     """With their squared distances."""
-    return [(prototypes[place], 2 - 2 * cosines.item(place)) for place in _highest(cosines, NEAREST).tolist()]
-
-
-def _highest(values: Floats, count: int) -> Ints:
-    return values.argpartition(-min(count, len(values)))[-count:]
+    return [(prototypes[place], 2 - 2 * cosines.item(place)) for place in highest(cosines, NEAREST).tolist()]
 
 
 def _scored(near: Sequence[_Near], heard_s: float) -> dict[str, float]:
@@ -197,9 +162,9 @@ def _scored(near: Sequence[_Near], heard_s: float) -> dict[str, float]:
     }
 
 
-def _apart(source: Prototype, learnt: Floats, signature: Floats) -> float:
+def _unlikeness(source: Prototype, learnt: Floats) -> float:
     """The head has a say too: a bird that happens to sing at a doorbell's pitch is not that doorbell."""
-    return 2 - 2 * float(source.pitches.dot(signature)) + max(0, 2 - 2 * float(source.vector.dot(learnt)) - KIND_SLACK)
+    return max(0, 2 - 2 * float(source.vector.dot(learnt)) - KIND_SLACK)
 
 
 def _fit(distance: float, radius: float) -> float:

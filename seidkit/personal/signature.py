@@ -1,4 +1,4 @@
-"""The pitches of a sound, which tell one doorbell from the next.
+"""The pitches of a sound and their times, which tell one doorbell from the next.
 
 A network that knows doorbells has learnt to ignore just what sets one apart. A room changes how strong its partials
 are, but not where they lie, so the peaks of a fine spectrum identify it.
@@ -6,9 +6,9 @@ are, but not where they lie, so the peaks of a fine spectrum identify it.
 
 import numpy as np
 
-from seidkit.arrays import Floats
+from seidkit.arrays import Doubles, Floats
 
-VERSION = "pitches2"
+VERSION = "pitches3"
 """Part of a space's id: it must change whenever the signatures would."""
 TOLERANCE = 0.004
 """A band is this share of its frequency wide, or one bin if that is more, so that a pitch may drift a little."""
@@ -23,7 +23,10 @@ _DB = 10 / np.log(10).item()
 
 
 class Signer:
-    """Takes the power in each of `bins` bins, at any level, and gives the dB by which each band stands out."""
+    """Takes a `Tape`'s spectrum of `bins` bins, at any level.
+
+    It gives the dB by which each band stands out, and then the seconds by which each sounds later than the whole.
+    """
 
     def __init__(self, bins: int) -> None:
         edges = [0.0]
@@ -31,12 +34,16 @@ class Signer:
             edges.append(edges[-1] + max(1, edges[-1] * TOLERANCE))
         self._starts = np.array(edges[:-1], int)
         self._widths = np.diff(self._starts, append=bins).astype(np.float32)
-        self.bands = len(self._starts)
+        self.bands, self.size = len(self._starts), 2 * len(self._starts)
         self._mirrored = np.pad(np.arange(self.bands), (SIDE_BANDS + 1, SIDE_BANDS), mode="reflect")
 
-    def __call__(self, spectrum: Floats) -> Floats:
-        power = np.add.reduceat(spectrum, self._starts) / self._widths
+    def __call__(self, spectrum: Doubles) -> Floats:
+        power, moments = np.add.reduceat(spectrum, self._starts, axis=1) / self._widths
+        moments -= power * (moments.dot(power) / (power.dot(power) + 1e-300))
         power += power.item(power.argmax()) * 10 ** (-DEPTH_DB / 10) + 1e-30
+        return np.concatenate((self._heights(power.astype(np.float32)), moments / power), dtype=np.float32)
+
+    def _heights(self, power: Floats) -> Floats:
         levels = (np.log(power) * _DB).take(self._mirrored)
         own = levels[SIDE_BANDS + 1 : -SIDE_BANDS]
         heights: Floats = np.maximum(own - _floor(levels), 0) * np.exp((own - _summits(levels)) * (0.5 / _DB))

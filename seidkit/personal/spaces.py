@@ -60,7 +60,7 @@ class Space:
     def __init__(self, backend: Backend, node: str, head: SegmentHead) -> None:
         self.backend, self.node, self.head = backend, node, head
         self._sign = None if node == SPEECH else _signer(spectrum_bins(backend))
-        self._bands = self._sign.bands if self._sign else 0
+        self._signed = self._sign.size if self._sign else 0
         self._spoken = np.array([SPEECH in backend.ontology.path(track) for track in backend.frame_head.tracks])
 
     @functools.cached_property
@@ -96,11 +96,11 @@ class Space:
     def signature(self, evidence: Evidence) -> Floats:
         if self._sign and isinstance(evidence.spectrum, np.ndarray):
             return self._sign(evidence.spectrum)
-        return np.zeros(self._bands, np.float32)
+        return np.zeros(self._signed, np.float32)
 
     def split(self, vectors: Floats) -> tuple[Floats, Floats]:
         """The head's part and the signature, of one vector or of rows of them."""
-        at = vectors.shape[-1] - self._bands
+        at = vectors.shape[-1] - self._signed
         return vectors[..., :at], vectors[..., at:]
 
     def embed(self, samples: Floats, sample_rate: int) -> Embedding | None:
@@ -110,7 +110,7 @@ class Space:
         for scored in _blocks(analysis, samples, sample_rate):
             peaks = np.maximum(peaks, scored.scores.max(0) / ONE)
             if (weights := self._presence(scored)).any():
-                parts.append(analysis.evidence(self.head, scored.first, weights, spectrum=bool(self._bands)))
+                parts.append(analysis.evidence(self.head, scored.first, weights, spectrum=bool(self._signed)))
         if not parts:
             return None
         evidence = sum(parts[1:], parts[0])

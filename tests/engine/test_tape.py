@@ -19,7 +19,7 @@ def taped(blocks):
 @pytest.mark.parametrize(("weights", "hz"), [([1] * 25 + [0] * 25, 650), ([0] * 25 + [1] * 25, 675), ([1], 650)])
 def test_a_spectrum_is_that_of_the_weighted_rows(weights, hz):
     spectrum = taped([tune((650, 1), (675, 1))]).spectrum(25, np.array(weights, np.float32))
-    assert HZ[spectrum.argmax()] == hz
+    assert HZ[spectrum[0].argmax()] == hz
 
 
 @pytest.mark.parametrize(("first", "rows"), [(0, 1), (3, 20), (40, 48)])

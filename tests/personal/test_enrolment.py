@@ -23,7 +23,7 @@ from hums import (
 import seidkit
 from seidkit.errors import EnrolmentError, OntologyError
 from seidkit.ontology import Tree
-from seidkit.personal import EnrolmentWarning, enrolment, matching
+from seidkit.personal import EnrolmentWarning, enrolment, matching, tunes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -31,7 +31,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.fixture
 def _no_pitches(monkeypatch):
     """A hum is as tonal as can be, so only thus is it enrolled as a kind of sound."""
-    monkeypatch.setattr(matching, "_one_source", lambda signatures: False)
+    monkeypatch.setattr(tunes, "_one_source", lambda *_: False)
 
 
 def labels(detector, *pitches):
@@ -67,8 +67,15 @@ def test_a_source_is_told_from_one_that_the_model_cannot_tell_from_it():
     assert labels(detector, (BELL + 1, 1402), (BELL + 15, 1415)) == ["mine", "alert"]
 
 
+def test_a_tune_is_told_from_its_notes_in_another_order_and_known_when_it_repeats():
+    detector, rising = make_detector(), [(BELL, 0.5), (BELL + 20, 0.5)]
+    detector.enroll("mine", [tune(*rising)] * 3, RATE)
+    found = [heard(detector, (0, 1), *notes)[0][0] for notes in (rising, rising[::-1], rising * 4)]
+    assert found == ["mine", "alert", "mine"]
+
+
 def test_music_must_come_nearer_to_a_source_than_other_sounds(monkeypatch):
-    monkeypatch.setattr(matching, "MUSIC_MARGIN", 0.9)
+    monkeypatch.setattr(matching, "MUSIC_MARGIN", 0.8)
     found = [labels(make_detector(mine=hz), hz, (hz, hz + 50)) for hz in (BELL, SONG)]
     assert found == [["mine", "mine"], ["mine", "music"]]
 
