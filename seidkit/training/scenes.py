@@ -38,14 +38,14 @@ class Scene:
         if not len(on := np.flatnonzero(sound.sure)):
             return onset_s
         shift, ticks = round(onset_s * ENVELOPE_RATE) - int(on[0]), round(self.seconds * ENVELOPE_RATE)
-        samples = _shifted(sound.samples, shift * self.sample_rate // ENVELOPE_RATE, len(self.samples))
+        samples = shifted(sound.samples, shift * self.sample_rate // ENVELOPE_RATE, len(self.samples))
         self.samples += samples * np.float32(10 ** (gain_db / 20))
-        sure, possible = (_shifted(mask, shift, ticks) for mask in (sound.sure, sound.possible))
+        sure, possible = (shifted(mask, shift, ticks) for mask in (sound.sure, sound.possible))
         self.sounds.append(attrs.evolve(sound, sure=sure, possible=possible))
         return float(shift + on[-1] + 1) / ENVELOPE_RATE
 
 
-def _shifted(values: np.ndarray, shift: int, count: int) -> np.ndarray:
+def shifted(values: np.ndarray, shift: int, count: int) -> np.ndarray:
     out, kept = np.zeros(count, values.dtype), values[max(0, -shift) : max(0, count - shift)]
     out[max(0, shift) : max(0, shift) + len(kept)] = kept
     return out
@@ -204,4 +204,4 @@ def mix_window(rng: Generator, sources: Sources, sound: Sound, seconds: float) -
     if rng.random() < 0.7:
         start = max(0, min(start, len(sound.samples) - count))
     snr_db = rng.uniform(12, 35) if rng.random() < 0.6 else rng.uniform(35, 100)
-    return digitise(rng, record(rng, sources, _shifted(sound.samples, -start, count), snr_db=snr_db, room_share=0.45))
+    return digitise(rng, record(rng, sources, shifted(sound.samples, -start, count), snr_db=snr_db, room_share=0.45))

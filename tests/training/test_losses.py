@@ -2,7 +2,7 @@ import math
 
 import torch
 
-from seidkit_hissnet.training.learner import peak_loss, recoloured
+from seidkit_hissnet.training.learner import peak_loss, recoloured, twin_loss
 from seidkit_hissnet.training.options import FEATURES
 
 
@@ -19,6 +19,15 @@ def test_one_moment_finds_a_sound_and_one_far_from_it_is_a_false_event():
     assert loss(60, 105) < 0.01
     assert loss() > 10
     assert loss(60, 150) > 10
+
+
+def test_a_twin_is_judged_at_its_own_time_and_only_the_twin_learns():
+    logits = torch.full((3, 100, 1), -6.0)
+    logits[0, 40:60] = logits[2, 35:55] = 6
+    assert twin_loss(logits, torch.tensor([5])).item() < 1e-5
+    (wrong := twin_loss(logits.requires_grad_(), torch.tensor([0]))).backward()
+    assert wrong.item() > 0.1
+    assert logits.grad.abs().sum((1, 2)).bool().tolist() == [False, False, True]
 
 
 def test_linked_chunks_are_recoloured_alike_and_silence_stays_silent():

@@ -15,6 +15,7 @@ from seidkit.training.corpus import Clip, split
 from seidkit.training.material import gather
 from seidkit.training.recipe import Data, Recipe
 from seidkit.training.scenes import LAYOUTS, Scene, mix_scene
+from seidkit.training.twins import twin
 
 
 @pytest.fixture
@@ -83,6 +84,16 @@ def test_only_emergencies_are_distant(corpus, sources):
     urgent = gather(Data(corpora=(corpus / "sounds",)), 16_000, known=known).training
     assert {x.label for _ in range(9) for x in mix_scene(rng, urgent, 4, {"distant": 1}).sounds} == {"whirr"}
     assert not mix_scene(rng, sources, 4, {"distant": 99, "calm": 1}).sounds
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_twin_and_its_labels_come_equally_early(sources, seed):
+    rng, scene = np.random.default_rng(seed), Scene.empty(4, 16_000)
+    scene.place(sources.draw(rng, "whirr", 2), 1, -20)
+    again = twin(rng, scene, 1600)
+    levels = envelope(again.samples, 80)
+    assert len(again.samples) == len(scene.samples)
+    assert np.argmax(again.sounds[0].sure) == 180 == pytest.approx(np.argmax(levels > levels.max() - 2000), abs=3)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -146,6 +146,13 @@ def test_a_misspelt_label_in_the_settings_is_refused_before_training(corpus, tmp
     assert not (tmp_path / "out").exists()
 
 
+def test_twins_add_a_loss_of_their_own(corpus, tmp_path, monkeypatch):
+    histories = []
+    monkeypatch.setattr(loop, "_report", lambda history, *_: histories.append(history))
+    train(recipe(tmp_path, [corpus / "sounds"], "steps = 1", f"{SMALL}{TINY}\ntwins = 2"))
+    assert histories[0]["twins"][0] > 0
+
+
 def test_a_repeated_batch_is_made_once_and_shown_again_later(tmp_path):
     made, plan = [], Recipe(output=tmp_path, steps=400, repeats=2, workers=0)
 
@@ -173,6 +180,7 @@ def test_distilling_from_imagenet_weights_lowers_the_teachers_losses(shared, cor
     [
         ("freeze_encoder = true", "", 'start = "hissnet"'),
         ('start = "hissnet"', TINY, "model.shape differs"),
+        ("", "twins = 17", "no more than model.scenes"),
         ("", "alfa = 1", "did you mean 'alpha'"),
         ("", "score_offsets = { whir = -1 }", "did you mean 'whirr'"),
         ('device = "abacus"', "", "cannot use the device"),

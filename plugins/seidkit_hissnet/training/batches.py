@@ -13,6 +13,7 @@ from seidkit.training.recipe import Data
 from seidkit.training.scenes import Scene, mix_scene
 from seidkit.training.sources import Sound, Sources
 from seidkit.training.teacher import PATCH_S, Teacher
+from seidkit.training.twins import twin
 from seidkit_hissnet.training.options import FEATURES, STEP_FRAMES, TRACK_FRAMES, Options, tracks_of
 
 CHUNKS_PER_SCENE = 8
@@ -48,6 +49,8 @@ class Batches:
         scenes = [
             mix_scene(rng, self.sources, CHUNKS_PER_SCENE * PATCH_S, options.layouts) for _ in range(options.scenes)
         ]
+        early = rng.integers(STEP_FRAMES * FEATURES.hop, size=options.twins)
+        scenes += [twin(rng, scene, int(samples)) for scene, samples in zip(scenes, early, strict=False)]
         episode = draw_episode(
             rng, self.sources, options.episodes, ways=options.ways, shots=options.shots, seconds=PATCH_S
         )
@@ -56,6 +59,7 @@ class Batches:
         count = len(scenes) * CHUNKS_PER_SCENE
         batch = {"frames": _masked(rng, frames), "nodes": episode.nodes(self.levels)}
         batch["links"] = np.array([index % CHUNKS_PER_SCENE > 0 and index < count for index in range(len(frames))], "f")
+        batch["early_rows"] = np.round(early / (TRACK_FRAMES * FEATURES.hop)).astype(np.int64)
         logits: Sequence[Floats | None] = [None] * len(scenes)
         if self.teacher:
             batch["embeddings"], batch["logits"] = map(np.concatenate, zip(*map(self.teacher, audio), strict=True))

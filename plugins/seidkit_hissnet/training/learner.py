@@ -61,6 +61,8 @@ class Learner(nn.Module):
         losses |= self._margins(views, batch)
         if self.options.peak_weight:
             losses["peaks"] = self.options.peak_weight * peak_loss(logits[:, ROWS_PER_STEP:], targets, weights)
+        if self.options.twins:
+            losses["twins"] = self.options.twin_weight * twin_loss(logits[:, ROWS_PER_STEP:], batch["early_rows"])
         return losses | (self._imitation(maps[-1].mean(1), batch) if self.imitations else {})
 
     def project(self, pooled: Tensor) -> dict[str, Tensor]:
@@ -128,6 +130,19 @@ def peak_loss(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
     false = functional.softplus(smoothed.masked_fill(near, -30).amax(1))
     missed = functional.softplus(-smoothed.masked_fill(targets < 1, -30).amax(1)) * ((targets == 1).sum(1) > 2)
     return ((false + missed) * weights.median(1).values).sum(1).mean()
+
+
+def twin_loss(logits: Tensor, early_rows: Tensor) -> Tensor:
+    """The divergence of the last scenes' scores from those of the first scenes, whose twins they are.
+
+    Strided layers make the scores depend on where a sound falls within a step. Labels correct that only where they
+    are sure, and never in ambience. Scores are averaged over 0.1 s, since a twin's rows lie between its scene's.
+    """
+    scores = functional.avg_pool1d(logits.sigmoid().mT, 5, 1).mT.clamp(1e-5, 1 - 1e-5)
+    count = scores.shape[1] - 2 * ROWS_PER_STEP  # a twin ends in silence
+    wanted = torch.stack([x[early : early + count] for x, early in zip(scores, early_rows, strict=False)]).detach()
+    errors = functional.binary_cross_entropy(scores[-len(wanted) :, :count], wanted, reduction="none")
+    return (errors - functional.binary_cross_entropy(wanted, wanted, reduction="none")).sum(-1).mean()
 
 
 def _class_index(tree: Ontology, classes: list[str], label: str) -> int:

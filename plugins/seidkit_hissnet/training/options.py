@@ -86,6 +86,8 @@ class Options:
     )
     track_weights: Mapping[str, float] = attrs.Factory(dict)
     onset_weight: float = attrs.field(default=1.0, validator=ge(0))
+    twins: int = attrs.field(default=0, validator=ge(0))
+    twin_weight: float = attrs.field(default=8.0, validator=ge(0))
     peak_weight: float = attrs.field(default=0.0, validator=ge(0))
     frozen_stages: int = attrs.field(default=0, validator=ge(0))
     class_margin: float = 0.1
@@ -97,6 +99,8 @@ class Options:
     prototype_examples: int = attrs.field(default=150, validator=ge(1))
 
     def __attrs_post_init__(self) -> None:
+        if self.twins > self.scenes:
+            raise ValueError(f"model.twins is {self.twins}; it may be no more than model.scenes, {self.scenes}")
         if self.texture and (self.encoder or not self.evened_view):
             raise ValueError("model.texture needs model.evened_view, and the MobileNet encoder")
 
