@@ -1,7 +1,6 @@
 """Carries out an `mcu-voice` recipe: it copies a hissnet model, and gives the copy a distilled voice branch."""
 
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 
 import attrs
@@ -12,18 +11,15 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seidkit.arrays import Floats
 from seidkit.encoder import FRAMES
 from seidkit.errors import TrainingError
-from seidkit.features import log_mel
 from seidkit.folder import load_folder
 from seidkit.ontology import SPEECH
 from seidkit.training.loop import Batch, fit, prepare
 from seidkit.training.material import Material, gather
 from seidkit.training.recipe import Recipe
-from seidkit.training.scenes import mix_window
-from seidkit.training.sources import Sources
 from seidkit.training.streaming import export_streaming, load_weights
+from seidkit_hissnet.training.voice.calibration import embedder, fit_radius, run_trials, voice_types
 from seidkit_mcu.float_voices import FILE, FloatVoices, add_branch, has_branch
 from seidkit_mcu.spectrum import FEATURES
 from seidkit_mcu.training.folders import folder_of
@@ -31,11 +27,9 @@ from seidkit_mcu.training.pruning import principal_axes, refit
 from seidkit_mcu.training.voice_lessons import Stock, VoiceLessons
 from seidkit_mcu.training.voice_network import VoiceBranch
 
-_ENROLLED_S, _HEARD_S = 15, 3
+_DEFAULT_RADIUS = 0.5
 _SAMPLE_BATCHES = 12
 _SHARPNESS = 16
-_TYPE_EXAMPLES = 200
-Embed = Callable[[Floats], Floats]
 
 
 @attrs.frozen(kw_only=True)
@@ -47,7 +41,7 @@ class VoiceOptions:
     size: int = attrs.field(default=96, validator=ge(2))
     excerpts: int = attrs.field(default=60_000, validator=ge(1))
     examples: int = attrs.field(default=192, validator=ge(2))
-    strangers_named: float = attrs.field(default=0.002, validator=[gt(0), lt(1)])
+    strangers_named: float = attrs.field(default=0.0025, validator=[gt(0), lt(1)])
 
 
 def _four(widths: tuple[int, ...]) -> None:
@@ -114,28 +108,6 @@ def _student(lessons: VoiceLessons, options: VoiceOptions, start: Path, rng: Gen
 
 
 def _finish(folder: Path, material: Material, options: VoiceOptions) -> None:
-    head, rng, sources = FloatVoices(folder, {"radius": 0}), np.random.default_rng(0), material.training
-
-    def embed(samples: Floats) -> Floats:
-        frames = log_mel(samples, FEATURES)
-        return head.embed(head.summarise(frames, np.ones(len(frames), np.float32)), SPEECH)
-
-    def typical(label: str) -> Floats:
-        windows = (mix_window(rng, sources, sources.draw(rng, label, 3), 2) for _ in range(_TYPE_EXAMPLES))
-        return np.asarray(np.mean([embed(window) for window in windows], axis=0))
-
-    types = {label: typical(label) for label in sources.tree.children(SPEECH) if label in sources.pools}
-    add_branch(folder, _radius(material.validation, embed, options.strangers_named), types)
-
-
-def _radius(sources: Sources, embed: Embed, strangers_named: float) -> float:
-    """The squared distance within which that share of other held-back speakers lies from an enrolled one."""
-    enrolled_count, heard_count = _ENROLLED_S * sources.sample_rate, _HEARD_S * sources.sample_rate
-    voices = (np.concatenate([sources.waves.read(clip) for clip in clips]) for clips in sources.speakers.values())
-    long = [samples[:enrolled_count] for samples in voices if len(samples) >= enrolled_count]
-    if len(long) < 2:
-        return 0.5
-    enrolled = np.array([embed(samples) for samples in long])
-    heard = np.array([[embed(part) for part in samples.reshape(-1, heard_count)] for samples in long])
-    distances = 2 - 2 * np.einsum("ac,bpc->abp", enrolled, heard)
-    return round(float(np.quantile(distances[~np.eye(len(long), dtype=bool)], strangers_named)), 3)
+    embed, held_back = embedder(FloatVoices(folder, {"radius": 0})), material.validation
+    radius = fit_radius(run_trials(held_back.speakers, held_back.waves, embed), options.strangers_named)
+    add_branch(folder, radius or _DEFAULT_RADIUS, voice_types(np.random.default_rng(0), material.training, embed))

@@ -1,16 +1,46 @@
-"""How far apart the voices of held-back speakers lie, as enrolment and detection would meet them."""
+"""What is measured with a trained voice head: its radius among held-back speakers, and the voice types."""
 
 from collections.abc import Callable, Iterator
 
 import attrs
 import numpy as np
+from numpy.random import Generator
 
 from seidkit.arrays import Floats
+from seidkit.features import log_mel
+from seidkit.heads import SegmentHead
+from seidkit.ontology import SPEECH
 from seidkit.training.corpus import Waves
+from seidkit.training.progress import console
+from seidkit.training.scenes import mix_window
+from seidkit.training.sources import Sources
+from seidkit_hissnet.training.options import FEATURES
 from seidkit_hissnet.training.voice.speakers import Voices, source_of
 
 ENROLLED_S, HEARD_S = 15, 3
 _LEAST_S = 9
+_TYPE_EXAMPLES = 300
+Embed = Callable[[Floats], Floats]
+
+
+def embedder(head: SegmentHead) -> Embed:
+    """Embeds samples as a whole with a head that reads the log-mel."""
+
+    def embed(samples: Floats) -> Floats:
+        rows = log_mel(samples, FEATURES)
+        return head.embed(head.summarise(rows, np.ones(len(rows), np.float32)), SPEECH)
+
+    return embed
+
+
+def voice_types(rng: Generator, sources: Sources, embed: Embed) -> dict[str, Floats]:
+    """The prototypes of the labels under `speech`."""
+    labels = sorted({*sources.tree.leaves(SPEECH)} & sources.pools.keys())
+
+    def example(label: str) -> Floats:
+        return embed(mix_window(rng, sources, sources.draw(rng, label, 3), 2))
+
+    return {label: np.mean([example(label) for _ in range(_TYPE_EXAMPLES)], 0) for label in labels}
 
 
 @attrs.frozen(eq=False)
@@ -21,7 +51,7 @@ class Trials:
     strangers: Floats
 
 
-def run_trials(voices: Voices, waves: Waves, embed: Callable[[Floats], Floats]) -> Trials:
+def run_trials(voices: Voices, waves: Waves, embed: Embed) -> Trials:
     """Strangers from another source would flatter the head, and so would the session that was enrolled."""
     count, embedded = HEARD_S * waves.sample_rate, []
     for name, samples in sessions(voices, waves):
@@ -33,6 +63,15 @@ def run_trials(voices: Voices, waves: Waves, embed: Callable[[Floats], Floats]) 
             if heard is not own and source_of(other) == source_of(name):
                 (same if other == name else strangers).append(np.square(heard - enrolled).sum(1))
     return Trials(np.concatenate(same), np.concatenate(strangers))
+
+
+def fit_radius(trials: Trials, strangers_named: float) -> float | None:
+    if not len(trials.strangers):
+        console.print("Too few speakers are held back to measure a radius, so a default applies")
+        return None
+    radius = round(float(np.quantile(trials.strangers, strangers_named)), 3)
+    console.print(f"A radius of {radius} names {(trials.same < radius).sum()} of {len(trials.same)} held-back trials")
+    return radius
 
 
 def sessions(voices: Voices, waves: Waves) -> Iterator[tuple[str, Floats]]:

@@ -1,6 +1,5 @@
 """Carries out a `hissnet-voice` recipe: it copies a `hissnet` model and gives the copy a voice head."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +11,12 @@ from numpy.random import Generator
 from seidkit.arrays import Floats
 from seidkit.encoder import FRAMES
 from seidkit.errors import TrainingError
-from seidkit.features import log_mel
 from seidkit.folder import Part, load_folder
 from seidkit.ontology import SPEECH
 from seidkit.records import build
 from seidkit.training.loop import fit, prepare
 from seidkit.training.material import gather
-from seidkit.training.progress import console
 from seidkit.training.recipe import Recipe
-from seidkit.training.scenes import mix_window
-from seidkit.training.sources import Sources
 from seidkit.training.streaming import export_streaming, load_weights
 from seidkit_hissnet import MODEL
 from seidkit_hissnet.training.centres import DEFAULT_SCALE
@@ -29,15 +24,12 @@ from seidkit_hissnet.training.options import FEATURES
 from seidkit_hissnet.training.trainer import start_folder
 from seidkit_hissnet.training.voice.attaching import FILES, KIND, attach, move_head, voice_head
 from seidkit_hissnet.training.voice.batches import VoiceBatches
-from seidkit_hissnet.training.voice.calibration import Trials, run_trials
+from seidkit_hissnet.training.voice.calibration import Embed, embedder, fit_radius, run_trials, voice_types
 from seidkit_hissnet.training.voice.network import VoiceLearner
 from seidkit_hissnet.training.voice.options import Options, Shape
 from seidkit_hissnet.training.voice.speakers import split_voices
 from seidkit_hissnet.training.voice.teacher import lessons
 from seidkit_hissnet.voices import PIECE_FRAMES, VoiceHead
-
-Embed = Callable[[Floats], Floats]
-_TYPE_EXAMPLES = 300
 
 
 def train(recipe: Recipe) -> None:
@@ -69,8 +61,9 @@ def _learn(recipe: Recipe, options: Options, start: Path, donor: Path | None) ->
     view: dict[str, float] = {"size": shape.size, "scale": DEFAULT_SCALE}
     naming = {"views": {SPEECH: view}, "distance": "euclidean", "alpha": 1.0}
     embed = _export(learner, naming, recipe.output)
-    view |= _radius(run_trials(held_back, material.validation.waves, embed), options.strangers_named)
-    types = _voice_types(rng, material.training, embed)
+    if radius := fit_radius(run_trials(held_back, material.validation.waves, embed), options.strangers_named):
+        view["radius"] = radius
+    types = voice_types(rng, material.training, embed)
     attach(Part(KIND, FILES | naming), attrs.asdict(shape), types, start, recipe.output)
 
 
@@ -98,29 +91,4 @@ def _export(learner: VoiceLearner, naming: dict[str, Any], folder: Path) -> Embe
     frames = torch.zeros(1, PIECE_FRAMES, FEATURES.bands)
     export_streaming(learner.network, {FRAMES: frames}, ["sums"], folder / FILES["network"])
     np.save(folder / FILES["file"], learner.table().half().numpy())
-    head = VoiceHead(folder / FILES["file"], folder / FILES["network"], **naming)
-
-    def embed(samples: Floats) -> Floats:
-        rows = log_mel(samples, FEATURES)
-        return head.embed(head.summarise(rows, np.ones(len(rows), np.float32)), SPEECH)
-
-    return embed
-
-
-def _radius(trials: Trials, strangers_named: float) -> dict[str, float]:
-    if not len(trials.strangers):
-        console.print("Too few speakers are held back to measure a radius, so the SDK's default applies")
-        return {}
-    radius = round(float(np.quantile(trials.strangers, strangers_named)), 3)
-    console.print(f"A radius of {radius} names {(trials.same < radius).sum()} of {len(trials.same)} held-back trials")
-    return {"radius": radius}
-
-
-def _voice_types(rng: Generator, sources: Sources, embed: Embed) -> dict[str, Floats]:
-    """The prototypes of the labels under `speech`."""
-    labels = sorted({*sources.tree.leaves(SPEECH)} & sources.pools.keys())
-
-    def example(label: str) -> Floats:
-        return embed(mix_window(rng, sources, sources.draw(rng, label, 3), 2))
-
-    return {label: np.mean([example(label) for _ in range(_TYPE_EXAMPLES)], 0) for label in labels}
+    return embedder(VoiceHead(folder / FILES["file"], folder / FILES["network"], **naming))
