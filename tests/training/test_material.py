@@ -129,7 +129,7 @@ def test_a_misspelt_key_of_a_recipe_gets_a_suggestion(tmp_path):
 
 
 def test_each_stage_of_the_default_model_starts_from_the_output_of_the_last():
-    names = ("hissnet", "hissnet-narrow", "hissnet-more", "hissnet-long", "hissnet-voice")
+    names = ["hissnet", *(f"hissnet-{stage}" for stage in ("narrow", "more", "long", "steady", "last", "voice"))]
     for first, second in pairwise(Recipe.load(Path(__file__).parents[2] / f"recipes/{name}.toml") for name in names):
         assert second.folder / second.start == first.output
 
