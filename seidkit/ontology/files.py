@@ -22,7 +22,12 @@ def load_ontology(path: str | os.PathLike[str]) -> Tree:
     with blaming(path, OntologyError):
         if path.stat().st_size > MAX_BYTES:
             raise OntologyError(f"a tree's file may hold {MAX_BYTES // 10**6} MB at most")
-        return _tree(_yaml_pairs(path) if path.suffix.lower() in (".yaml", ".yml") else _csv_pairs(path))
+        return _tree(_yaml_pairs(path) if is_yaml(path) else _csv_pairs(path))
+
+
+def is_yaml(path: Path) -> bool:
+    """A tree's file under any other name is a table."""
+    return path.suffix.lower() in (".yaml", ".yml")
 
 
 def save_ontology(ontology: Ontology, path: str | os.PathLike[str]) -> None:

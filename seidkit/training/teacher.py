@@ -9,6 +9,7 @@ from seidkit.arrays import Floats
 from seidkit.errors import TrainingError
 from seidkit.features import Filterbank
 from seidkit.ontology import Ontology
+from seidkit.ontology.files import is_yaml
 from seidkit.runtime import open_session
 from seidkit.tables import read_table
 from seidkit.training.recipe import TeacherFiles
@@ -53,7 +54,7 @@ class Teacher:
         A column of the tree's CSV file gives each label's classes, with `|` between them.
         """
         marks = np.zeros((len(nodes), self.sizes[1]), np.float32)
-        if self._files.classes and tree_file and tree_file.suffix.lower() == ".csv":
+        if self._files.classes and tree_file and not is_yaml(tree_file):
             names = self._files.classes.read_text(encoding="utf-8").splitlines()
             for row in (row for _, row in read_table(tree_file, ("label",)) if row["label"] in tree):
                 listed = row.get(self._files.column.lower(), "").split("|")

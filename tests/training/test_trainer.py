@@ -10,11 +10,13 @@ from seidkit.engine.analysis import Analysis
 from seidkit.errors import TrainingError
 from seidkit.features import log_mel
 from seidkit.folder import Manifest
+from seidkit.ontology import load_ontology
 from seidkit.postprocessing import ONE
 from seidkit.records import build
 from seidkit.training import loop, train
-from seidkit.training.recipe import Recipe
+from seidkit.training.recipe import Recipe, TeacherFiles
 from seidkit.training.streaming import Past, link, load_weights
+from seidkit.training.teacher import Teacher
 from seidkit_hissnet import MODEL
 from seidkit_hissnet.training.export import export_parts, restore
 from seidkit_hissnet.training.learner import Learner
@@ -137,6 +139,16 @@ def test_a_label_without_audio_leaves_the_settings_and_the_teachers_classes(shar
     path = recipe(tmp_path, [corpus / "sounds"], 'steps = 1\nsettings = "s.toml"', SMALL + TINY, teacher)
     path.write_text(path.read_text().replace("[data]", '[data]\ntree = "tree.csv"'))
     assert seidkit.Detector(train(path)).backend.settings.thresholds == {"whirr": 0.2}
+
+
+@pytest.mark.parametrize("name", ["tree.csv", "tree.txt"])
+def test_the_teachers_classes_are_read_from_a_table_under_any_name(shared, tmp_path, name):
+    (path := tmp_path / name).write_text("label,parent,yamnet\ndog,,Dog|Bark\n")
+    folder = shared / "yamnet"
+    files = TeacherFiles(
+        model=folder / "yamnet.onnx", front_end=folder / "front_end.npz", classes=folder / "classes.txt"
+    )
+    assert Teacher(files).classes_under(["dog"], load_ontology(path), path).sum() == 2
 
 
 def test_a_misspelt_label_in_the_settings_is_refused_before_training(corpus, tmp_path):
