@@ -87,8 +87,11 @@ def main():
     parser.add_argument("--set", type=set_constant, action="append", metavar="NAME=VALUE")
     options, rng = parser.parse_args(), np.random.default_rng(0)
     material = gather(Recipe.load(RECIPE).data, RATE)
-    tuning = theme_sounds(rng) if options.theme else None
-    sounds = (test_sounds(options.test) if options.test else tuning or corpus_sounds(rng, material))[: options.count]
+    if options.test:
+        sounds = test_sounds(options.test)
+    else:
+        sounds = theme_sounds(rng) if options.theme else corpus_sounds(rng, material)
+    sounds = sounds[: options.count]
     heard, own, others, refused = [takes(rng, material.validation, sound) for _, sound in sounds], [], [], 0
     backend = seidkit.Detector(options.backend).backend
     warnings.simplefilter("ignore", EnrolmentWarning)

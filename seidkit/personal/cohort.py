@@ -4,12 +4,12 @@ Training stretches the space along the differences between its own labels, and a
 those. So they are shrunk again, which brings out what the labels never asked about.
 """
 
-import math
 from collections.abc import Collection
 
 import numpy as np
 
 from seidkit.arrays import Floats
+from seidkit.personal.vectors import unit
 
 LEAST = 11
 """With fewer built-in prototypes than this there is no cohort."""
@@ -31,8 +31,7 @@ class Cohort:
         """Takes a head's unit vector, and returns it centred and whitened, at unit length."""
         centred: Floats = vector - self._mean
         centred -= (self._axes.dot(centred) * self._excess).dot(self._axes)
-        centred /= math.sqrt(centred.dot(centred)) + 1e-12
-        return centred
+        return unit(centred)
 
     def around(self, evened: Floats) -> list[float]:
         """The squared distances to the nearest built-in kinds, ascending."""

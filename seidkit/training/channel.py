@@ -39,12 +39,14 @@ def compress(rng: Generator, samples: Floats, sample_rate: int) -> Floats:
     encoder.bit_rate = round(10_000 * 4 ** rng.random())
     use = "voip" if rng.random() < 0.4 else "audio"
     encoder.options = {"application": use, "compression_level": "1", "frame_duration": "60"}
-    frame = av.AudioFrame.from_ndarray(samples[None] / (2 * np.abs(samples).max() + np.float32(1e-9)), "flt", "mono")
+    level = 2 * np.abs(samples).max() + np.float32(1e-9)
+    frame = av.AudioFrame.from_ndarray(samples[None] / level, "flt", "mono")
     frame.sample_rate = sample_rate
     packets = encoder.encode(frame) + encoder.encode(None)
     decoder.extradata = encoder.extradata  # tells it the delay to drop
     decoded = np.concatenate([part.to_ndarray()[0] for packet in packets for part in decoder.decode(packet)])
-    return np.resize(soxr.resample(decoded.astype(np.float32), decoder.sample_rate, sample_rate, "MQ"), len(samples))
+    restored = decoded.astype(np.float32) * level
+    return np.resize(soxr.resample(restored, decoder.sample_rate, sample_rate, "MQ"), len(samples))
 
 
 def digitise(rng: Generator, samples: Floats) -> Floats:

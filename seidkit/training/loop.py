@@ -87,11 +87,10 @@ def _batches(make: MakeBatch, recipe: Recipe, first: int) -> Iterator[Batch]:
     dataset = _Batches(make, recipe.seed)
     fresh = iter(DataLoader(dataset, None, sampler=list(left), num_workers=recipe.workers, prefetch_factor=ahead))
     for number in order:
-        batch = kept.pop(number, None) or next(fresh)
         left[number] -= 1
-        if left[number]:  # A copy, since a worker's tensors each hold a file open.
-            kept[number] = {name: value.clone() for name, value in batch.items()}
-        yield batch
+        if number not in kept:  # One that waits is copied, since a worker's tensors each hold a file open.
+            kept[number] = {name: x.clone() if left[number] else x for name, x in next(fresh).items()}
+        yield kept[number] if left[number] else kept.pop(number)
 
 
 def _set_mode(network: nn.Module, *, settled: bool) -> None:

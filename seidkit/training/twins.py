@@ -20,7 +20,7 @@ def twin(rng: Generator, scene: Scene, early: int) -> Scene:
         samples = np.resize(soxr.resample(narrow, _TELEPHONE_RATE, rate), len(samples))
     peak = np.abs(samples).max()
     if rng.random() < 0.12:
-        samples = compress(rng, samples, rate) * (2 * peak)
+        samples = compress(rng, samples, rate)
     if rng.random() < 0.65 and peak > 0:
         samples = samples * np.float32(max(10 ** rng.uniform(-1.75, 0), min(1, 1e-3 / peak)))  # never under -60 dB
         samples = np.round(samples * 32768) / np.float32(32768) if rng.random() < 0.5 else samples

@@ -103,12 +103,15 @@ class Learner(nn.Module):
         """
         embeddings = self.imitations[0](self.views(pooled)[:, : self.sizes[ROOT]])
         logits, taught = self.imitations[1](pooled) / 2, (batch["logits"] / 2).sigmoid()
-        excess = functional.binary_cross_entropy_with_logits(logits, taught) - functional.binary_cross_entropy(
-            taught, taught
-        )
         roots = batch["embeddings"].sqrt()
         likeness = functional.cosine_similarity(embeddings - embeddings.mean(0), roots - roots.mean(0))
-        return {"embedding": 8 * (1 - likeness.mean()), "logits": 250 * excess}
+        return {"embedding": 8 * (1 - likeness.mean()), "logits": 250 * divergence(logits, taught).mean()}
+
+
+def divergence(logits: Tensor, wanted: Tensor) -> Tensor:
+    """Each logit's cross-entropy, less the least that its wanted probability allows."""
+    errors = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
+    return errors - functional.binary_cross_entropy(wanted, wanted, reduction="none")
 
 
 def recoloured(frames: Tensor, links: Tensor) -> Tensor:
@@ -141,8 +144,7 @@ def twin_loss(logits: Tensor, early_rows: Tensor) -> Tensor:
     scores = functional.avg_pool1d(logits.sigmoid().mT, 5, 1).mT.clamp(1e-5, 1 - 1e-5)
     count = scores.shape[1] - 2 * ROWS_PER_STEP  # a twin ends in silence
     wanted = torch.stack([x[early : early + count] for x, early in zip(scores, early_rows, strict=False)]).detach()
-    errors = functional.binary_cross_entropy(scores[-len(wanted) :, :count], wanted, reduction="none")
-    return (errors - functional.binary_cross_entropy(wanted, wanted, reduction="none")).sum(-1).mean()
+    return divergence(scores[-len(wanted) :, :count].logit(), wanted).sum(-1).mean()
 
 
 def _class_index(tree: Ontology, classes: list[str], label: str) -> int:

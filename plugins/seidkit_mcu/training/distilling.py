@@ -18,7 +18,7 @@ from seidkit.training.material import gather
 from seidkit.training.recipe import Recipe
 from seidkit.training.streaming import link
 from seidkit_hissnet.training.batches import Batches
-from seidkit_hissnet.training.learner import Learner
+from seidkit_hissnet.training.learner import Learner, divergence
 from seidkit_hissnet.training.mobilenet import CausalMobileNet
 from seidkit_hissnet.training.options import FEATURES, Options, Shape
 from seidkit_hissnet.training.trainer import finish
@@ -56,8 +56,7 @@ class Student(Learner):
         with link(self.pyramid, batch["links"]):
             (logits,) = self.pyramid(*maps)
         scores, heard, steps = batch["scores"].clamp(0, 1), batch["heard"], self.views(maps[-1])
-        errors = functional.binary_cross_entropy_with_logits(logits, scores, reduction="none")
-        errors = errors - functional.binary_cross_entropy(scores, scores, reduction="none")
+        errors = divergence(logits, scores)
         whole, weights = functional.normalize((heard[..., None] * steps).sum(1)), heard.amax(1) + 0.1
         return {
             "tracks": 2 * (errors @ self.emphasis).mean(),
