@@ -26,7 +26,11 @@ def build(kind: type[Record], value: object, *, name: str = "", folder: Path = P
 def load_toml(kind: type[Record], path: str | os.PathLike[str], failure: type[SeidkitError]) -> Record:
     """Reads a TOML file as a `kind`, or raises a `failure` that names the file."""
     with blaming(path, failure):
-        return build(kind, tomllib.loads(Path(path).read_text(encoding="utf-8-sig")), folder=Path(path).parent)
+        return build(kind, read_toml(path), folder=Path(path).parent)
+
+
+def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
+    return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
 
 
 def _convert(kind: Any, value: object, name: str, folder: Path) -> object:

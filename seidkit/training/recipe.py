@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import attrs
 from attrs.validators import ge, gt, le, lt
 
-from seidkit.errors import TrainingError
-from seidkit.records import build, load_toml
+from seidkit.errors import TrainingError, blaming
+from seidkit.records import build, load_toml, read_toml
 
 Options = TypeVar("Options")
 
@@ -63,8 +63,12 @@ class Recipe:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Recipe":
-        """Reads a recipe. Paths in it are relative to its own folder."""
-        return attrs.evolve(load_toml(cls, path, TrainingError), folder=Path(path).parent)
+        """Reads a recipe. Paths in it are relative to its own folder. `data` may name a file that holds that table."""
+        with blaming(path, TrainingError):
+            table, folder = read_toml(path), Path(path).parent
+            if isinstance(table.get("data"), str):
+                table["data"] = load_toml(Data, folder / table["data"], TrainingError)
+            return attrs.evolve(build(cls, table, folder=folder), folder=folder)
 
     def options(self, kind: type[Options]) -> Options:
         try:

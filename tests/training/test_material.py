@@ -128,6 +128,15 @@ def test_a_misspelt_key_of_a_recipe_gets_a_suggestion(tmp_path):
         Recipe.load(tmp_path / "r.toml")
 
 
+def test_a_recipes_data_may_stand_in_a_file_whose_paths_are_its_own(tmp_path):
+    (tmp_path / "r.toml").write_text('output = "out"\ndata = "audio/data.toml"')
+    with pytest.raises(TrainingError, match=r"data.toml: No such file"):
+        Recipe.load(tmp_path / "r.toml")
+    (tmp_path / "audio").mkdir()
+    (tmp_path / "audio/data.toml").write_text('corpora = ["sounds"]')
+    assert Recipe.load(tmp_path / "r.toml").data == Data(corpora=(tmp_path / "audio/sounds",))
+
+
 def test_each_stage_of_the_default_model_starts_from_the_output_of_the_last():
     names = ["hissnet", *(f"hissnet-{stage}" for stage in ("narrow", "more", "long", "steady", "last", "voice"))]
     for first, second in pairwise(Recipe.load(Path(__file__).parents[2] / f"recipes/{name}.toml") for name in names):
