@@ -12,6 +12,7 @@ from seidkit.arrays import Floats
 from seidkit.engine.analysis import Evidence
 from seidkit.ontology import MUSIC, ROOT, SPEECH
 from seidkit.personal.cohort import Cohort
+from seidkit.personal.signature import heights_and_times
 from seidkit.personal.spaces import Space
 from seidkit.personal.tunes import Tune
 from seidkit.personal.vectors import centre, highest, unit, units
@@ -123,7 +124,7 @@ class PrototypeMatcher:
         return scores
 
     def _near_sources(self, learnt: Floats, signature: Floats, heard_s: float) -> list[_Near]:
-        heights, times_s = signature.reshape(2, -1)
+        heights, times_s = heights_and_times(signature)
         peaks = highest(pitches := unit(heights), PEAKS)
         shared = pitches.take(peaks).dot(self._pitches.take(peaks, 0))
         near = (self._sources[place] for place in highest(shared, NEAREST_SOURCES).tolist())

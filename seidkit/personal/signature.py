@@ -50,6 +50,12 @@ class Signer:
         return heights
 
 
+def heights_and_times(signatures: Floats) -> tuple[Floats, Floats]:
+    """The two halves of one signature, or of rows of them."""
+    bands = signatures.shape[-1] // 2
+    return signatures[..., :bands], signatures[..., bands:]
+
+
 def _floor(levels: Floats) -> Floats:
     sums = np.add.accumulate(levels)
     halves = (sums[SIDE_BANDS + 1 :] - sums[: -SIDE_BANDS - 1]) * (0.5 / (SIDE_BANDS + 1))

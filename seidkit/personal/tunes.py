@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from seidkit.arrays import Floats, Ints
+from seidkit.personal.signature import heights_and_times
 from seidkit.personal.vectors import centre, highest, units
 
 TONAL_DB, TONAL_ALONE_DB = 10, 22
@@ -38,7 +39,7 @@ class Tune:
     @classmethod
     def of(cls, signatures: Floats, seconds: Sequence[float]) -> "Tune | None":
         """Returns None unless the examples are plays of one tonal source."""
-        heights, times_s = np.split(signatures, 2, axis=1)
+        heights, times_s = heights_and_times(signatures)
         if not _one_source(heights, peak_db := float(heights.mean(0).max(initial=0))):
             return None
         bands = highest(pitches := centre(heights, seconds), TIMED_BANDS)
