@@ -95,7 +95,8 @@ class Student(Learner):
 
 def train(recipe: Recipe) -> None:
     options, start = recipe.options(Distilling), folder_of(recipe.start, recipe)
-    teacher, shape = folder_of(options.teacher, recipe), options.student.shape or shape_of(start)
+    teacher = folder_of(options.teacher, recipe)
+    shape = attrs.evolve(options.student.shape or shape_of(start), levelled=False)  # The chip has no leveller.
     _check_shape(shape, start)
     known = load_folder(teacher).ontology
     material, device = gather(recipe.data, FEATURES.sample_rate, known=known), prepare(recipe)
