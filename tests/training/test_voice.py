@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import seidkit
+from seidkit.audio import read_audio
 from seidkit.errors import TrainingError
 from seidkit.features import log_mel
 from seidkit.folder import Manifest
@@ -22,7 +23,7 @@ from seidkit_hissnet.training.voice.calibration import run_trials
 from seidkit_hissnet.training.voice.network import VoiceLearner, prototypical_loss
 from seidkit_hissnet.training.voice.options import Shape
 from seidkit_hissnet.training.voice.speakers import split_voices
-from seidkit_hissnet.training.voice.teacher import lessons
+from seidkit_hissnet.training.voice.teacher import VoiceTeacher
 from seidkit_hissnet.voices import moments
 
 RATE = 16_000
@@ -121,6 +122,18 @@ def test_whitening_centres_the_vectors_and_evens_out_their_axes():
     assert torch.linalg.cond(after.T.cov()) < torch.linalg.cond(before.T.cov()) / 2
 
 
+@torch.no_grad()
+@pytest.mark.parametrize(("weight", "layer"), [(0.001, "project"), (1000, "imitate")])
+def test_blending_keeps_the_distances_of_whichever_vectors_weigh_more(weight, layer):
+    torch.manual_seed(0)
+    learner, frames = VoiceLearner(Shape(front=4, width=32, blocks=0, top=32, size=8), 0).eval(), torch.randn(9, 8, 64)
+    moments = learner.normalise(learner.moments(frames))
+    wanted = torch.pdist(getattr(learner, layer)(moments))
+    learner.blend(frames, weight)
+    distances = torch.pdist(learner.project(moments))
+    torch.testing.assert_close(distances / distances.mean(), wanted / wanted.mean(), atol=0.02, rtol=0)
+
+
 def test_the_loss_is_low_only_when_the_views_of_each_voice_agree():
     apart = torch.eye(3)[:, None].expand(3, 3, 3)
     assert prototypical_loss(apart, 0.1) < 0.01 < 2 < prototypical_loss(apart.transpose(0, 1), 0.1)
@@ -146,9 +159,9 @@ def test_a_channel_adds_echoes_after_a_sound_and_none_before(corpus):
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("resemblyzer"), reason="needs the teacher's weights")
-def test_the_teacher_hears_a_voice_played_faster_as_the_higher_one_and_skips_the_unnamed(corpus, tmp_path):
-    voices = {n: [Clip(corpus / f"{n}.flac", "speech", n, speaker=n * (n != "0"))] for n in "0123"}
-    taught = lessons(voices, Waves([clips[0] for clips in voices.values()], RATE), tmp_path / "cache.npy")
-    assert not taught[0].any()
-    slower, same, faster = np.linalg.norm(taught[2] - taught[3, 1], axis=1)
-    assert faster < same < slower
+def test_the_teacher_hears_a_voice_played_faster_as_the_higher_one_at_any_level(corpus):
+    low, high = (read_audio(corpus / f"{number}.flac", to_rate=RATE) for number in (2, 3))
+    takes = [high, high / 30, *(at_speed(low, speed) for speed in (0.87, 1, 1.15))]
+    vectors = VoiceTeacher()(np.array([log_mel(samples[: 2 * RATE], FEATURES) for samples in takes]))
+    _, quieter, slower, same, faster = vectors @ vectors[0]
+    assert slower < same < faster < 0.99 < quieter

@@ -15,10 +15,11 @@ from seidkit_hissnet.training.options import FEATURES
 from seidkit_hissnet.training.voice.acoustics import FORMANT_SPREAD, LEAD_FRAMES, PITCH_SPREAD, Channels, warped
 from seidkit_hissnet.training.voice.options import Options
 from seidkit_hissnet.training.voice.speakers import Voices, source_of
-from seidkit_hissnet.training.voice.teacher import SHIFTS
+from seidkit_hissnet.training.voice.teacher import VoiceTeacher
 from seidkit_hissnet.voices import PIECE_FRAMES
 
 VIEWS = 3
+_TAUGHT_VIEWS = 2
 _UNNAMED_WEIGHT = 0.3
 """A recording without a speaker teaches less: it has one session, and its speaker may be in the batch twice."""
 
@@ -30,8 +31,8 @@ class VoiceBatches:
         self._options, self._shares = options, _shares(voices, sources.waves, options)
         self._frames = [_frames(clips, sources.waves) for clips in tracked(list(voices.values()), "Log-mel")]
         self._channels = Channels(rng, sources, options.channels)
-        self.taught: Floats | None = None
-        """A teacher's vectors for each voice; see `lessons`."""
+        self.teacher: VoiceTeacher | None = None
+        """It hears each altered voice anew, but not the channel, so there are no answers to learn by heart."""
 
     def __call__(self, rng: Generator) -> dict[str, np.ndarray]:
         options, count = self._options, min(self._options.voices, len(self._frames))
@@ -45,10 +46,9 @@ class VoiceBatches:
         frames = warped(frames, np.exp(formants[:, None] + moods / 6), np.exp(pitches[:, None] + moods))
         heard = self._channels(rng, np.concatenate(frames), filtered=options.filtered, noisy=options.noisy)
         batch = {"frames": heard.reshape(count, VIEWS, PIECE_FRAMES, FEATURES.bands)}
-        if self.taught is None:
-            return batch
-        blends = np.array([np.interp((formants + pitches) / 2, SHIFTS, row) for row in np.eye(len(SHIFTS))], np.float32)
-        return batch | {"taught": np.einsum("sv,vsd->vd", blends, self.taught[voices])}
+        if self.teacher:
+            batch["taught"] = self.teacher(np.concatenate(frames[:, :_TAUGHT_VIEWS])).reshape(count, _TAUGHT_VIEWS, -1)
+        return batch
 
 
 def _frames(clips: Sequence[Clip], waves: Waves) -> Floats:

@@ -9,9 +9,9 @@ from seidkit_hissnet.training.options import FEATURES
 from seidkit_hissnet.training.voice.options import Shape
 from seidkit_hissnet.voices import STRIDE_FRAMES
 
-TAUGHT_SIZE = 96
+TAUGHT_SIZE = 256
 _SCALE = 15
-_TEACHER_WEIGHT = 4
+_TEACHER_WEIGHT = 12
 Pair = tuple[int, int]
 
 
@@ -82,8 +82,9 @@ class VoiceLearner(nn.Module):
         frames = batch["frames"]
         moments = self.normalise(self.moments(frames.flatten(0, 1))).unflatten(0, frames.shape[:2])
         losses = {"voice": prototypical_loss(functional.normalize(self.project(moments), dim=2), self._margin)}
-        if "taught" in batch and (known := batch["taught"].any(1)).any():
-            cosines = functional.cosine_similarity(self.imitate(moments[known]), batch["taught"][known, None], dim=2)
+        if (taught := batch.get("taught")) is not None:
+            imitated = self.imitate(moments[:, : taught.shape[1]])
+            cosines = functional.cosine_similarity(imitated, taught - taught.mean((0, 1)), dim=2)
             losses["teacher"] = _TEACHER_WEIGHT * (1 - cosines.mean())
         return losses
 
@@ -102,6 +103,18 @@ class VoiceLearner(nn.Module):
         means, deviations = self._statistics()
         self.project.weight.copy_(table[:, :-1] * deviations)
         self.project.bias.copy_(table[:, -1] + table[:, :-1] @ means)
+
+    @torch.no_grad()
+    def blend(self, frames: Tensor, weight: float) -> None:
+        """Makes the vectors the main axes of themselves and, at that weight, of the imitation of the teacher."""
+        moments, layers = self.normalise(self.moments(frames)), (self.project, self.imitate)
+        gains = [share / layer(moments).norm(dim=1).mean() for layer, share in zip(layers, (1, weight), strict=True)]
+        tables = (torch.column_stack([layer.weight, layer.bias]) for layer in layers)
+        joined = torch.cat([gain * table for gain, table in zip(gains, tables, strict=True)])
+        axes = torch.linalg.eigh((moments @ joined[:, :-1].T).T.cov())[1][:, -self.project.out_features :]
+        kept = axes.T @ joined / gains[0]
+        self.project.weight.copy_(kept[:, :-1])
+        self.project.bias.copy_(kept[:, -1])
 
     @torch.no_grad()
     def whiten(self, frames: Tensor, share: float) -> None:

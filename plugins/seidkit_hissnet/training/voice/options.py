@@ -27,6 +27,7 @@ class Options:
     voices: int = attrs.field(default=64, validator=ge(2))
     margin: float = 0.15
     resemblyzer: bool = False
+    imitation: float = attrs.field(default=0.0, validator=ge(0))
     warped: float = attrs.field(default=0.6, validator=_SHARE)
     wavering: float = attrs.field(default=0.0, validator=[ge(0.0), le(0.1)])
     filtered: float = attrs.field(default=0.9, validator=_SHARE)
@@ -36,3 +37,7 @@ class Options:
     emphasis: Mapping[str, float] = attrs.field(factory=dict, validator=deep_mapping(instance_of(str), gt(0)))
     held_back: tuple[str, ...] = ()
     strangers_named: float = attrs.field(default=0.007, validator=[gt(0), lt(1)])
+
+    def __attrs_post_init__(self) -> None:
+        if self.imitation and not self.resemblyzer:
+            raise ValueError("model.imitation needs model.resemblyzer")

@@ -28,7 +28,7 @@ from seidkit_hissnet.training.voice.calibration import Embed, embedder, fit_radi
 from seidkit_hissnet.training.voice.network import VoiceLearner
 from seidkit_hissnet.training.voice.options import Options, Shape
 from seidkit_hissnet.training.voice.speakers import split_voices
-from seidkit_hissnet.training.voice.teacher import lessons
+from seidkit_hissnet.training.voice.teacher import VoiceTeacher
 from seidkit_hissnet.voices import PIECE_FRAMES, VoiceHead
 
 
@@ -52,10 +52,12 @@ def _learn(recipe: Recipe, options: Options, start: Path, donor: Path | None) ->
     (training, held_back), rng = split_voices(recipe.data, material, options.held_back), np.random.default_rng(0)
     batches, learner = VoiceBatches(rng, training, material.training, options), VoiceLearner(shape, options.margin)
     if options.resemblyzer and recipe.steps:
-        batches.taught = lessons(training, material.training.waves, recipe.output / "checkpoint-teacher.npy")
+        batches.teacher = VoiceTeacher()
     if donor:
         restore(learner, donor, _pieces(rng, batches))
     fit(learner, batches, recipe, device)
+    if recipe.steps and options.imitation:
+        learner.blend(torch.from_numpy(_pieces(rng, batches)), options.imitation)
     if recipe.steps and options.whitening:
         learner.whiten(torch.from_numpy(_pieces(rng, batches)), options.whitening)
     view: dict[str, float] = {"size": shape.size, "scale": DEFAULT_SCALE}
