@@ -62,7 +62,7 @@ class Embedder(nn.Module):
     def __init__(self, variant, weights):
         super().__init__()
         self.variant, shape = variant, Shape()
-        self.encoder = CausalMobileNet(shape)
+        self.encoder = CausalMobileNet(FEATURES.bands, shape.hidden, shape.top)
         self.view, self.log_scale = nn.Linear(shape.top, shape.embedding), nn.Parameter(torch.tensor(2.0))
         imagenet.adopt(self.encoder, weights)
 

@@ -8,9 +8,7 @@ from seidkit_hissnet.training.options import Shape
 
 def test_narrowing_drops_the_idle_channels_and_so_changes_no_map():
     torch.manual_seed(0)
-    wide, thin = (
-        CausalMobileNet(Shape(hidden=[[n], *[[n, n]] * 5, [n]], top=16, bottleneck=n)).eval() for n in (32, 16)
-    )
+    wide, thin = (CausalMobileNet(64, [[n], *[[n, n]] * 5, [n]], 16, n).eval() for n in (32, 16))
     for name, gains in wide.named_parameters():
         if name.endswith(("depthwise.1.weight", "stages.6.0.project.1.weight")):
             gains.data[::2] = 0
@@ -26,6 +24,4 @@ def test_a_shape_holds_only_narrower_ones_of_its_own_depth():
     assert shape.holds(attrs.evolve(shape, bottleneck=160))
     assert not shape.holds(attrs.evolve(shape, bottleneck=640))
     assert not shape.holds(attrs.evolve(shape, top=256))
-    assert shape.holds(levelled := attrs.evolve(shape, levelled=True))
-    assert not levelled.holds(shape)
     assert not shape.holds(attrs.evolve(shape, hidden=((16,),) * 7))

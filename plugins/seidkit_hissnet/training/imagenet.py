@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from seidkit.errors import TrainingError
 from seidkit_hissnet.training.mobilenet import CausalMobileNet, InvertedResidual
-from seidkit_hissnet.training.narrowing import fitted
 
 HUB_ID = "timm/mobilenetv2_100.ra_in1k"
 Weights = Mapping[str, Tensor]
@@ -76,6 +75,6 @@ def _copy(unit: nn.Module, kernel: Tensor, weights: Weights, norm: str, kept: Te
     target = (0.05 * kernel[0].numel() ** 0.5) if kernel.shape[1] > 1 else 0.5
     factor = target / kernel.flatten(1).norm(dim=1).clamp(min=1e-8)
     state = unit.state_dict()
-    state["0.weight"].copy_(fitted(kernel * factor.view(-1, 1, 1, 1), unit))
+    state["0.weight"].copy_(kernel * factor.view(-1, 1, 1, 1))
     for name, scale in {"weight": 1, "bias": 1, "running_mean": factor, "running_var": factor**2}.items():
         state[f"1.{name}"].copy_(weights[f"{norm}.{name}"][kept] * scale)

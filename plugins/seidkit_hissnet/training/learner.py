@@ -32,7 +32,7 @@ class Learner(nn.Module):
     ) -> None:
         super().__init__()
         self.options, self.sizes = options, views_of(tree, shape)
-        self.encoder = encoder or CausalMobileNet(shape)
+        self.encoder = encoder or CausalMobileNet(FEATURES.bands, shape.hidden, shape.top, shape.bottleneck)
         self.pyramid = TimingPyramid(self.encoder.channels, shape.pyramid, len(tracks_of(tree)))
         self.views = nn.Linear(self.encoder.channels[-1], sum(self.sizes.values()))
         self.log_scale = nn.Parameter(torch.tensor(2.0))

@@ -3,12 +3,12 @@
 It has ReLU where the original has ReLU6, which onnxruntime applies in a pass of its own, at 8% more time.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
 from seidkit.training.streaming import Past
-from seidkit_hissnet.training.levelling import Leveller
-from seidkit_hissnet.training.options import FEATURES, Shape
 
 STAGES = ((16, (1, 1)), (24, (2, 2)), (32, (2, 2)), (64, (2, 2)), (96, (1, 1)), (160, (1, 2)), (320, (1, 1)))
 """Each stage's channels, and its stride in time and frequency."""
@@ -45,24 +45,26 @@ class InvertedResidual(nn.Module):
 
 
 class CausalMobileNet(nn.Module):
-    """Log-mel frames (batch, frames, bands) to four maps (batch, frames / stride, channels)."""
+    """Log-mel frames (batch, frames, bands) to four maps (batch, frames / stride, channels).
 
-    def __init__(self, shape: Shape) -> None:
+    `hidden` gives the expanded width of each block of each stage, and `bottleneck` the last stage's channels.
+    """
+
+    def __init__(self, bands: int, hidden: Sequence[Sequence[int]], top: int, bottleneck: int = STAGES[-1][0]) -> None:
         super().__init__()
-        hidden, self.leveller = shape.hidden, Leveller() if shape.levelled else None
         self.past = Past(5)  # for the stem and the first block together
-        self.stem = unit(1 + shape.levelled, hidden[0][0], kernel_size=3, stride=2, padding=(0, 1))
+        self.stem = unit(1, hidden[0][0], kernel_size=3, stride=2, padding=(0, 1))
         self.stages, self.channels = nn.ModuleList(), list[int]()
-        inputs, bands = hidden[0][0], -(-FEATURES.bands // 2)
-        stages = (*STAGES[:-1], (shape.bottleneck, STAGES[-1][1]))
+        inputs, bands = hidden[0][0], -(-bands // 2)
+        stages = (*STAGES[:-1], (bottleneck, STAGES[-1][1]))
         for index, ((outputs, stride), widths) in enumerate(zip(stages, hidden, strict=True)):
             first = InvertedResidual(inputs, widths[0], outputs, stride, first=index == 0)
             rest = [InvertedResidual(outputs, width, outputs, (1, 1)) for width in widths[1:]]
             self.stages.append(nn.Sequential(first, *rest))
             inputs, bands = outputs, -(-bands // stride[1])
             self.channels += [outputs * bands] * (index in TAPPED_STAGES)
-        self.top = unit(inputs * bands, shape.top)
-        self.channels.append(shape.top)
+        self.top = unit(inputs * bands, top)
+        self.channels.append(top)
 
     def blocks(self) -> list[InvertedResidual]:
         return [module for module in self.stages.modules() if isinstance(module, InvertedResidual)]
@@ -72,12 +74,8 @@ class CausalMobileNet(nn.Module):
         for layers in (self.stem, self.stages[:stages]):
             layers.requires_grad_(False)
 
-    def stem_input(self, frames: Tensor) -> Tensor:
-        x: Tensor = self.past((self.leveller or standardised)(frames[:, None]))
-        return x
-
     def forward(self, frames: Tensor) -> list[Tensor]:
-        x = self.stem(self.stem_input(frames))
+        x = self.stem(self.past(standardised(frames[:, None])))
         if self.training:
             x = x.contiguous(memory_format=torch.channels_last)
         maps = []

@@ -8,7 +8,7 @@ from seidkit_hissnet.training.mobilenet import CausalMobileNet
 
 @torch.no_grad()
 def narrow(wide: CausalMobileNet, thin: CausalMobileNet) -> None:
-    """Keeps the channels that add most to the next layer. They may differ in `hidden`, `bottleneck` and `levelled`."""
+    """Keeps the channels that add most to the next layer. The two may differ in `hidden` and `bottleneck`."""
     blocks = wide.blocks(), thin.blocks()
     last = blocks[0][-1].project
     bands = _kernel(wide.top).shape[1] // len(_kernel(last))
@@ -46,9 +46,4 @@ def _copy(
     old: nn.Module, new: nn.Module, *, outputs: Tensor | slice = slice(None), inputs: Tensor | slice = slice(None)
 ) -> None:
     state = {name: values[outputs] if values.ndim else values for name, values in old.state_dict().items()}
-    new.load_state_dict(state | {"0.weight": fitted(state["0.weight"][:, inputs], new)})
-
-
-def fitted(kernel: Tensor, unit: nn.Module) -> Tensor:
-    """Only a levelled stem has a second input. It begins unused, and a plain stem goes without it."""
-    return nn.functional.pad(kernel, (0, 0, 0, 0, 0, _kernel(unit).shape[1] - kernel.shape[1]))
+    new.load_state_dict(state | {"0.weight": state["0.weight"][:, inputs]})

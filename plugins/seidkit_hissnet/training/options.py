@@ -17,10 +17,7 @@ TRACK_FRAMES = 2
 
 @attrs.frozen(kw_only=True)
 class Shape:
-    """The size of the network. Widths are multiples of 16, which is what onnxruntime's fast layout needs.
-
-    `hidden` gives the expanded width of each block of each stage, and `bottleneck` the last stage's channels.
-    """
+    """The size of the network. Widths are multiples of 16, which is what onnxruntime's fast layout needs."""
 
     hidden: tuple[tuple[int, ...], ...] = (
         (16,),
@@ -37,15 +34,14 @@ class Shape:
     embedding: int = 192
     voice: int = 96
     branch: int = 16
-    levelled: bool = False
 
     def holds(self, other: "Shape") -> bool:
-        """Whether the other is this one, but for fewer channels in `hidden` or `bottleneck`, or a new leveller."""
+        """Whether the other is this one, but for fewer channels in `hidden` or `bottleneck`."""
         if list(map(len, self.hidden)) != list(map(len, other.hidden)):
             return False
         pairs = zip(sum(self.hidden, (self.bottleneck,)), sum(other.hidden, (other.bottleneck,)), strict=True)
-        rest = attrs.evolve(other, hidden=self.hidden, bottleneck=self.bottleneck, levelled=self.levelled)
-        return rest == self and other.levelled >= self.levelled and all(ours >= theirs for ours, theirs in pairs)
+        rest = attrs.evolve(other, hidden=self.hidden, bottleneck=self.bottleneck)
+        return rest == self and all(ours >= theirs for ours, theirs in pairs)
 
 
 @attrs.frozen(kw_only=True)

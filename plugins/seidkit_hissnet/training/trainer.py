@@ -38,7 +38,7 @@ IMAGENET = "imagenet"
 def train(recipe: Recipe) -> None:
     options, start = recipe.options(Options), start_folder(recipe)
     manifest = Manifest.load(start / MANIFEST) if start else None
-    shape = _shape(recipe, options, manifest)
+    shape = _shape(options, manifest)
     _check_encoder(recipe, options.encoder, manifest)
     material = gather(recipe.data, FEATURES.sample_rate, known=load_ontology(start / "labels.csv") if start else None)
     for label in sorted(options.score_offsets.keys() - {*(tracks := tracks_of(material.tree))}):
@@ -67,7 +67,7 @@ def _go_on(learner: Learner, tree: Ontology, start: Path, manifest: Manifest) ->
     inherit(learner, start)
     if isinstance(thin := learner.encoder, CausalMobileNet):
         shape = build(Shape, manifest.training["shape"])
-        learner.encoder = wide = CausalMobileNet(shape)
+        learner.encoder = wide = CausalMobileNet(FEATURES.bands, shape.hidden, shape.top, shape.bottleneck)
         restore(learner, tree, start, manifest)
         narrow(wide, thin)
         learner.encoder = thin
@@ -114,7 +114,7 @@ def start_folder(recipe: Recipe) -> Path | None:
     return MODEL if recipe.start == "hissnet" else recipe.folder / recipe.start
 
 
-def _shape(recipe: Recipe, options: Options, manifest: Manifest | None) -> Shape:
+def _shape(options: Options, manifest: Manifest | None) -> Shape:
     if manifest is None:
         return options.shape or Shape()
     if manifest.training.get("architecture") != "hissnet":
@@ -123,10 +123,8 @@ def _shape(recipe: Recipe, options: Options, manifest: Manifest | None) -> Shape
     if options.shape and not shape.holds(options.shape):
         raise TrainingError(
             f"the recipe's model.shape differs from that of {manifest.name}, which it starts from; "
-            "it may only have fewer channels in hidden and bottleneck, and gain levelled = true"
+            "it may only have fewer channels in hidden and bottleneck"
         )
-    if options.shape and options.shape.levelled > shape.levelled and (recipe.freeze_encoder or options.frozen_stages):
-        raise TrainingError(f"{manifest.name} never heard levelled input, so none of its encoder may be frozen")
     return options.shape or shape
 
 

@@ -95,8 +95,7 @@ class Student(Learner):
 
 def train(recipe: Recipe) -> None:
     options, start = recipe.options(Distilling), folder_of(recipe.start, recipe)
-    teacher = folder_of(options.teacher, recipe)
-    shape = attrs.evolve(options.student.shape or shape_of(start), levelled=False)  # The chip has no leveller.
+    teacher, shape = folder_of(options.teacher, recipe), options.student.shape or shape_of(start)
     _check_shape(shape, start)
     known = load_folder(teacher).ontology
     material, device = gather(recipe.data, FEATURES.sample_rate, known=known), prepare(recipe)

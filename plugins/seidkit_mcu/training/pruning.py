@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from seidkit_hissnet.training.learner import Learner
-from seidkit_hissnet.training.mobilenet import CausalMobileNet
+from seidkit_hissnet.training.mobilenet import CausalMobileNet, standardised
 from seidkit_hissnet.training.narrowing import narrow
 
 _RIDGE = 1e-3
@@ -21,7 +21,6 @@ def prune(wide: Learner, thin: Learner, frames: Tensor) -> None:
     for tensor in (*theirs.top.parameters(), *theirs.top.buffers()):
         tensor.data = tensor[kept] if tensor.ndim else tensor
     narrow(theirs, ours)
-    _measure(ours.stem, _rows(ours.stem[0](ours.stem_input(frames))))  # A levelled stem heard other values.
     _refit_blocks(theirs, ours, frames)
     _cut_pyramid(wide.pyramid, thin.pyramid)
     rows = ours(frames)[-1].flatten(0, 1)
@@ -52,7 +51,7 @@ def _solve(inputs: Tensor, targets: Tensor) -> Tensor:
 
 def _refit_blocks(wide: CausalMobileNet, thin: CausalMobileNet, frames: Tensor) -> None:
     """Each block aims at the wide block's output, so it also makes up for the errors of those before it."""
-    x, y = (network.stem(network.stem_input(frames)) for network in (thin, wide))
+    x, y = (network.stem(network.past(standardised(frames[:, None]))) for network in (thin, wide))
     for ours, theirs in zip(thin.blocks(), wide.blocks(), strict=True):
         hidden, y = ours.depthwise(ours.expand(ours.past(x))), theirs(y)
         if len(ours.project.get_parameter("0.weight")) == y.shape[1]:
@@ -71,14 +70,10 @@ def _refit_unit(unit: nn.Module, inputs: Tensor, targets: Tensor) -> None:
     state, weights = unit.state_dict(), _solve(inputs, targets)
     kernel = nn.functional.normalize(weights) * state["0.weight"].flatten(1).norm(dim=1, keepdim=True)
     state["0.weight"].copy_(kernel[..., None, None])
-    _measure(unit, inputs @ kernel.T)
+    state["1.running_mean"].copy_(kernel @ inputs.mean(0))
+    state["1.running_var"].copy_((inputs @ kernel.T).var(0))
     state["1.weight"].copy_((inputs @ weights.T).std(0))
     state["1.bias"].copy_(targets.mean(0))
-
-
-def _measure(unit: nn.Module, sums: Tensor) -> None:
-    unit.get_buffer("1.running_mean").copy_(sums.mean(0))
-    unit.get_buffer("1.running_var").copy_(sums.var(0))
 
 
 def _cut_pyramid(wide: nn.Module, thin: nn.Module) -> None:

@@ -1,4 +1,4 @@
-"""Carries out an `mcu-quantise` recipe: a float hissnet folder becomes a folder in integers."""
+"""Carries out an `mcu-quantise` recipe: any float hissnet folder becomes a folder in integers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -33,7 +33,7 @@ from seidkit_mcu.head import save_head
 from seidkit_mcu.network import save_layers
 from seidkit_mcu.recognising import NEIGHBOURS
 from seidkit_mcu.spectrum import FEATURES
-from seidkit_mcu.training.folders import folder_of, load_network, shape_of
+from seidkit_mcu.training.folders import folder_of, load_network
 from seidkit_mcu.training.scales import calibrate, quantised
 from seidkit_mcu.training.tracing import trace_encoder, trace_timing, trace_voices
 from seidkit_mcu.training.voices import load_branch
@@ -53,8 +53,6 @@ def quantise(recipe: Recipe) -> None:
     options, start, folder = recipe.options(Quantising), folder_of(recipe.start, recipe), recipe.output
     if start.resolve() == folder.resolve():
         raise TrainingError(f"the output {folder} would replace the float model; choose another")
-    if shape_of(start).levelled:
-        raise TrainingError(f"{start} levels its input, which the chip cannot do; run mcu-distil on it first")
     network, source = load_network(start), load_folder(start)
     sources, voiced = gather(recipe.data, FEATURES.sample_rate, known=source.ontology).training, _voiced(source, start)
     prepare(recipe)
