@@ -7,7 +7,6 @@ import argparse
 import csv
 import os
 import re
-import tomllib
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,7 +18,7 @@ import numpy as np
 from seidkit.errors import SeidkitError
 from seidkit.features import ENVELOPE_RATE
 from seidkit.ontology import SPEECH
-from seidkit.records import build
+from seidkit.records import build, read_toml
 from seidkit.training.activity import activity
 from seidkit.training.corpus import Clip, Waves
 
@@ -126,7 +125,7 @@ def main() -> None:
     parser.add_argument("--sources", type=Path, default=SOURCES)
     options = parser.parse_args()
     try:
-        tables = tomllib.loads(options.sources.read_text(encoding="utf-8"))
+        tables = read_toml(options.sources)
         sources = {name: build(Source, table, name=name, folder=options.clones) for name, table in tables.items()}
         wanted = [repository for source in sources.values() for repository in source.files]
         if missing := [repository for repository in wanted if not (options.clones / repository).is_dir()]:

@@ -2,13 +2,14 @@
 
 import io
 import re
-import tomllib
 import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 import attrs
 import openpyxl
+
+from seidkit.records import read_toml
 
 Entry = Path | zipfile.Path
 
@@ -74,7 +75,7 @@ class Table:
 
     @classmethod
     def read(cls, path: Path) -> "Table":
-        table = tomllib.loads(path.read_text(encoding="utf-8"))
+        table = read_toml(path)
         sources = [Source(name=name, **fields) for name, fields in table["sources"].items()]
         return cls(sources, table["names"], table["reserved"]["names"], table["reserved"]["classes"])
 
