@@ -53,9 +53,9 @@ class _Seeking:
 
 def _open(file: IO[bytes], name: str, past_declared_size: bool) -> InputContainer:
     file.seek(0)
-    options = _OPTIONS | {"ignore_length": str(int(past_declared_size))}
+    options = _OPTIONS | ({"ignore_length": "1"} if past_declared_size else {})  # PyAV warns of an unused option
     try:
-        return av.open(_Seeking(file), "r", container_options=options, metadata_errors="replace")
+        return av.open(_Seeking(file), "r", container_options=options)
     except av.FFmpegError as error:
         raise AudioError(f"{name} is not audio in a known format, or its header is damaged or missing") from error
 

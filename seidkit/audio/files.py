@@ -11,7 +11,7 @@ from typing import IO
 from seidkit.audio import libsndfile
 from seidkit.audio.decoded import Decoded
 from seidkit.audio.finding import audio_under
-from seidkit.audio.headers import suits_libsndfile
+from seidkit.audio.headers import is_wave, suits_libsndfile
 from seidkit.errors import AudioError
 
 
@@ -33,7 +33,7 @@ def decode_file(file: IO[bytes], name: str, stack: ExitStack) -> Decoded:
         file = _spooled(file, stack)
     suits = suits_libsndfile(file, name)
     decoded = libsndfile.decode(file, name, stack) if suits else None
-    return decoded or _decode_with_ffmpeg(file, name, stack, past_declared_size=not suits)
+    return decoded or _decode_with_ffmpeg(file, name, stack, past_declared_size=not suits and is_wave(file))
 
 
 def _spooled(pipe: IO[bytes], stack: ExitStack) -> IO[bytes]:

@@ -41,6 +41,10 @@ def suits_libsndfile(file: IO[bytes], name: str) -> bool:
     return head.startswith(b"fLaC")
 
 
+def is_wave(file: IO[bytes]) -> bool:
+    return _read_at(file, 8, 4) == b"WAVE"
+
+
 def mp3_frames(file: IO[bytes]) -> int:
     """The number of frames in an MP3's Xing or Info header, or 0 without one."""
     head, start = _read_at(file, 0, 10), 0

@@ -146,7 +146,8 @@ class Track:
         """The length found, and the one declared. That is 0 where FFmpeg only guesses it from the bit rate."""
         stream = self._stream
         if self._format == "mp3":
-            return self._done_s, self._mp3_frames * (1152 if stream.rate >= 32_000 else 576) / stream.rate
+            rate = stream.codec_context.sample_rate
+            return self._done_s, self._mp3_frames * (1152 if rate >= 32_000 else 576) / rate
         if self._format in ("mov", "au", "caf", "w64", "flac", "wv", "ape"):
             return self._done_s - self._delay_s, float((stream.duration or 0) * (stream.time_base or 0))
         if self._format == "avi" and stream.frames < 1 << 30:  # FFmpeg's placeholder when it writes to a pipe

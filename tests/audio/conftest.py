@@ -54,7 +54,7 @@ class Studio:
 def _add_picture(output, picture):
     video = output.add_stream("png" if picture == "cover" else "mpeg4", 10, width=16, height=16)
     if picture == "cover":
-        video.pix_fmt = "rgb24"
+        video.codec_context.pix_fmt = "rgb24"
         video.disposition = av.stream.Disposition.attached_pic
     return video
 

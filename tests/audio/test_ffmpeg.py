@@ -6,6 +6,7 @@ import pytest
 from seidkit.errors import AudioError
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("container", "codec", "picture"),
     [
@@ -27,6 +28,11 @@ def test_each_format_gives_its_samples_without_the_encoders_delay(studio, sweep,
     heard = studio.heard(studio.encoded([sweep], container, codec, picture=picture))
     assert len(heard) == len(sweep)
     assert studio.error(heard, sweep) < 0.1
+
+
+def test_a_tag_that_is_not_utf_8_does_no_harm(studio, sweep):
+    data = studio.encoded([sweep], "ipod", "aac")
+    assert np.array_equal(studio.heard(data.replace(b"Lavf", b"Caf\xe9")), studio.heard(data))
 
 
 def test_a_variable_rate_mp3_without_a_header_is_read_whole(studio, sweep):

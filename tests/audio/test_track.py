@@ -16,7 +16,8 @@ def test_a_delayed_sound_track_keeps_the_videos_time(studio, sweep, container, c
     heard = studio.heard(studio.encoded([sweep], container, codec, picture="video", delay_s=0.75))
     assert not heard[:33_600].any()
     assert np.argmax(np.abs(heard) > 0.1) / 48_000 == pytest.approx(0.75, abs=0.002)
-    assert len(heard) / 48_000 == pytest.approx(2.75, abs=0.002)
+    padding = 1024 if codec == "aac" else 0  # after a delay, FFmpeg does not tell where the last frame's sound ends
+    assert 132_000 - 96 <= len(heard) <= 132_000 + 96 + padding
 
 
 def test_a_pause_in_the_recording_is_silence(studio, sweep):
