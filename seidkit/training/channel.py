@@ -42,8 +42,9 @@ def compress(rng: Generator, samples: Floats, sample_rate: int) -> Floats:
     level = 2 * np.abs(samples).max() + np.float32(1e-9)
     frame = av.AudioFrame.from_ndarray(samples[None] / level, "flt", "mono")
     frame.sample_rate = sample_rate
-    packets = encoder.encode(frame) + encoder.encode(None)
-    decoder.extradata = encoder.extradata  # tells it the delay to drop
+    # The header tells the decoder the delay to drop. The packets' side data would overrule it, at the wrong rate.
+    packets = [av.Packet(bytes(packet)) for packet in encoder.encode(frame) + encoder.encode(None)]
+    decoder.extradata = encoder.extradata
     decoded = np.concatenate([part.to_ndarray()[0] for packet in packets for part in decoder.decode(packet)])
     restored = decoded.astype(np.float32) * level
     return np.resize(soxr.resample(restored, decoder.sample_rate, sample_rate, "MQ"), len(samples))
