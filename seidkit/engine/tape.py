@@ -10,6 +10,9 @@ from seidkit.engine.rows import Rows
 
 HOP_S = 0.12
 """A window is a third longer than its hop, so bins lie about 6 Hz apart."""
+PERIODS_S = (2.0, 1.0)
+"""A bin's course in time is kept as its Fourier terms with these periods."""
+_TURNS = 2j * np.pi / np.array(PERIODS_S)
 _FEW, _FAINT = 16, 0.01
 """Among more than a few windows, one with less than this share of the greatest weight is skipped."""
 
@@ -34,20 +37,21 @@ class Tape(Rows):
     def spectrum(self, first: int, weights: Floats) -> Doubles:
         """The power by bin of the rows from `first` on, summed by their weights. It reads no sample after them.
 
-        A second row holds the same sum with each power times its second in the stream, so spectra add up.
+        For each of `PERIODS_S` two more rows hold that sum with each power times the cosine and the sine of its moment
+        in the stream, so spectra add up.
         """
         shares = np.add.reduceat(weights[::-1], np.arange(0, len(weights), self._hop_rows))[::-1]
         hop, size, end = self._hop_rows * self._row, len(self._window), (first + len(weights)) * self._row
         samples = np.ascontiguousarray(self.between(end - (len(shares) - 1) * hop - size, end), np.float32)
         windows = np.ndarray((len(shares), size), np.float32, samples, strides=(4 * hop, 4))
-        ago_s = np.arange(len(shares) - 1, -1, -1, dtype=np.float32) * np.float32(hop / self._rate)
+        times_s = np.arange(end - (len(shares) - 1) * hop, end + 1, hop) / self._rate
         if len(shares) > _FEW:
             used = shares >= _FAINT * shares.max()
-            shares, windows, ago_s = shares[used], windows[used], ago_s[used]
+            shares, windows, times_s = shares[used], windows[used], times_s[used]
         parts = np.fft.rfft(windows * self._window, norm="ortho").view(np.float32)  # by default it works in doubles
-        squares = np.array((shares, shares * ago_s)).dot(np.square(parts, out=parts))
+        waves = np.exp(times_s[:, None] * _TURNS).view(np.float64).T
+        squares = np.concatenate((shares[None], shares * waves), dtype=np.float32).dot(np.square(parts, out=parts))
         spectrum: Doubles = (squares[:, ::2] + squares[:, 1::2]).astype(np.float64)
-        np.subtract(spectrum[0] * (end / self._rate), spectrum[1], out=spectrum[1])
         return spectrum
 
 

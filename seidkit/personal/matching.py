@@ -12,7 +12,7 @@ from seidkit.arrays import Floats
 from seidkit.engine.analysis import Evidence
 from seidkit.ontology import MUSIC, ROOT, SPEECH
 from seidkit.personal.cohort import Cohort
-from seidkit.personal.signature import heights_and_times
+from seidkit.personal.signature import heights_and_courses
 from seidkit.personal.spaces import Space
 from seidkit.personal.tunes import Tune
 from seidkit.personal.vectors import centre, highest, unit, units
@@ -118,18 +118,18 @@ class PrototypeMatcher:
 
     def _scores(self, learnt: Floats, signature: Floats | None, heard_s: float) -> dict[str, float]:
         """A source that fits comes before any kind, since it says more."""
-        scores = {} if signature is None else _scored(self._near_sources(learnt, signature, heard_s), heard_s)
+        scores = {} if signature is None else _scored(self._near_sources(learnt, signature), heard_s)
         if self._kinds and max(scores.values(), default=0) < 0.5:
             scores |= _scored(self._near_kinds(learnt, heard_s), heard_s)
         return scores
 
-    def _near_sources(self, learnt: Floats, signature: Floats, heard_s: float) -> list[_Near]:
-        heights, times_s = heights_and_times(signature)
+    def _near_sources(self, learnt: Floats, signature: Floats) -> list[_Near]:
+        heights, courses = heights_and_courses(signature)
         peaks = highest(pitches := unit(heights), PEAKS)
         shared = pitches.take(peaks).dot(self._pitches.take(peaks, 0))
         near = (self._sources[place] for place in highest(shared, NEAREST_SOURCES).tolist())
         return [
-            (one, tune.apart(pitches, times_s, heard_s) + _unlikeness(one, learnt), tune.radius - self._pitch_margin)
+            (one, tune.apart(pitches, courses) + _unlikeness(one, learnt), tune.radius - self._pitch_margin)
             for one, tune in near
         ]
 

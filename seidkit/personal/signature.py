@@ -6,9 +6,10 @@ are, but not where they lie, so the peaks of a fine spectrum identify it.
 
 import numpy as np
 
-from seidkit.arrays import Doubles, Floats
+from seidkit.arrays import Complexes, Doubles, Floats
+from seidkit.engine.tape import PERIODS_S
 
-VERSION = "pitches3"
+VERSION = "pitches4"
 """Part of a space's id: it must change whenever the signatures would."""
 TOLERANCE = 0.004
 """A band is this share of its frequency wide, or one bin if that is more, so that a pitch may drift a little."""
@@ -19,13 +20,15 @@ SIDE_BANDS = 48
 STEP_DB = 2.6
 """That mean lies no further than this below the louder side's, or the edge of a telephone's band would be a peak."""
 
+_PER_BAND = 1 + 2 * len(PERIODS_S)
 _DB = 10 / np.log(10).item()
 
 
 class Signer:
     """Takes a `Tape`'s spectrum of `bins` bins, at any level.
 
-    It gives the dB by which each band stands out, and then the seconds by which each sounds later than the whole.
+    It gives the dB by which each band stands out, and then each band's *course*: its Fourier terms over its power.
+    Their angles say how much later than the peaks as a whole it sounds, and their lengths how briefly.
     """
 
     def __init__(self, bins: int) -> None:
@@ -34,14 +37,17 @@ class Signer:
             edges.append(edges[-1] + max(1, edges[-1] * TOLERANCE))
         self._starts = np.array(edges[:-1], int)
         self._widths = np.diff(self._starts, append=bins).astype(np.float32)
-        self.bands, self.size = len(self._starts), 2 * len(self._starts)
+        self.bands, self.size = len(self._starts), _PER_BAND * len(self._starts)
         self._mirrored = np.pad(np.arange(self.bands), (SIDE_BANDS + 1, SIDE_BANDS), mode="reflect")
 
     def __call__(self, spectrum: Doubles) -> Floats:
-        power, moments = np.add.reduceat(spectrum, self._starts, axis=1) / self._widths
-        moments -= power * (moments.dot(power) / (power.dot(power) + 1e-300))
-        power += power.item(power.argmax()) * 10 ** (-DEPTH_DB / 10) + 1e-30
-        return np.concatenate((self._heights(power.astype(np.float32)), moments / power), dtype=np.float32)
+        sums = np.add.reduceat(spectrum, self._starts, axis=1) / self._widths
+        power = sums[0] + (sums[0].max() * 10 ** (-DEPTH_DB / 10) + 1e-30)
+        heights = self._heights(power.astype(np.float32))
+        courses = (sums[1:] / power).T.astype(np.float32, order="C").view(np.complex64)
+        whole = (heights * heights).dot(courses)
+        courses *= whole.conj() / (np.abs(whole) + 1e-12)
+        return np.concatenate((heights, courses.view(np.float32).ravel()))
 
     def _heights(self, power: Floats) -> Floats:
         levels = (np.log(power) * _DB).take(self._mirrored)
@@ -50,10 +56,11 @@ class Signer:
         return heights
 
 
-def heights_and_times(signatures: Floats) -> tuple[Floats, Floats]:
-    """The two halves of one signature, or of rows of them."""
-    bands = signatures.shape[-1] // 2
-    return signatures[..., :bands], signatures[..., bands:]
+def heights_and_courses(signatures: Floats) -> tuple[Floats, Complexes]:
+    """The parts of one signature, or of rows of them. Courses are (bands, periods)."""
+    bands = signatures.shape[-1] // _PER_BAND
+    heights, courses = signatures[..., :bands], signatures[..., bands:].view(np.complex64)
+    return heights, courses.reshape(*heights.shape, len(PERIODS_S))
 
 
 def _floor(levels: Floats) -> Floats:

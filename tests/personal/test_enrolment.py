@@ -24,6 +24,9 @@ import seidkit
 from seidkit.errors import EnrolmentError, OntologyError
 from seidkit.ontology import Tree
 from seidkit.personal import EnrolmentWarning, enrolment, matching, tunes
+from seidkit.personal.signature import heights_and_courses
+from seidkit.personal.spaces import space_of
+from seidkit.personal.vectors import units
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -72,6 +75,23 @@ def test_a_tune_is_told_from_its_notes_in_another_order_and_known_when_it_repeat
     detector.enroll("mine", [tune(*rising)] * 3, RATE)
     found = [heard(detector, (0, 1), *notes)[0][0] for notes in (rising, rising[::-1], rising * 4)]
     assert found == ["mine", "alert", "mine"]
+
+
+def test_a_tune_is_far_from_one_whose_notes_have_the_same_mean_times():
+    space = space_of(make_detector().backend, "")
+    mine, other = ([(BELL + 15 * n, 0.25) for n in half + half[::-1]] for half in ((0, 1, 2, 3), (2, 0, 3, 1)))
+    plays = (tune(*mine), tune((0, 0.7), *mine), tune(*other))
+    signatures = space.split(np.array([space.embed(play, RATE).vector for play in plays]))[1]
+    known, (heights, courses) = tunes.Tune.of(signatures[:1], [2]), heights_and_courses(signatures[1:])
+    later, reordered = map(known.apart, units(heights), courses)
+    assert later < 0.1 < 0.6 < reordered
+
+
+@pytest.mark.parametrize(("enrolled_s", "heard_s"), [(2, 0.5), (0.5, 2), (1, 3.3)])
+def test_a_steady_tone_is_known_however_long_it_is_held(enrolled_s, heard_s):
+    detector = make_detector()
+    detector.enroll("mine", [hum(BELL, enrolled_s)] * 3, RATE)
+    assert heard(detector, (0, 1), (BELL, heard_s))[0][0] == "mine"
 
 
 def test_music_must_come_nearer_to_a_source_than_other_sounds(monkeypatch):

@@ -1,14 +1,20 @@
 import numpy as np
 import pytest
 
-from seidkit.personal.signature import Signer
+from seidkit.engine.tape import PERIODS_S
+from seidkit.personal.signature import Signer, heights_and_courses
 
 BINS = 1281
 SIGNER = Signer(BINS)
 
 
+def spectrum_of(power, seconds):
+    angles = [2 * np.pi * seconds / period for period in PERIODS_S]
+    return np.array([power, *(power * wave(angle) for angle in angles for wave in (np.cos, np.sin))], float)
+
+
 def sign(power):
-    return SIGNER(np.array([power, power], float))[: SIGNER.bands]
+    return SIGNER(spectrum_of(power, 0))[: SIGNER.bands]
 
 
 def peaks_at(*bins):
@@ -32,8 +38,9 @@ def test_the_edge_of_a_narrow_band_is_no_peak():
 @pytest.mark.parametrize("now_s", [0, 1e6])
 def test_a_signature_holds_the_time_between_two_pitches_whenever_they_sound(now_s):
     power, seconds = peaks_at(100, 203).astype(float), np.where(np.arange(BINS) == 203, now_s + 0.4, now_s)
-    times_s = SIGNER(np.array([power, power * seconds]))[SIGNER.bands :]
-    assert times_s[[100, 203]] == pytest.approx([-0.2, 0.2], abs=0.01)
+    _, courses = heights_and_courses(SIGNER(spectrum_of(power, seconds)))
+    times_s = np.angle(courses[[100, 203]]) / (2 * np.pi) * PERIODS_S
+    assert times_s == pytest.approx(np.array([[-0.2, -0.2], [0.2, 0.2]]), abs=0.01)
 
 
 def test_silence_has_no_peaks():
