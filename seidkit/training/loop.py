@@ -71,12 +71,13 @@ def fit(network: nn.Module, make_batch: MakeBatch, recipe: Recipe, device: torch
     network.cpu().eval()
 
 
-def inherit(network: nn.Module, folder: Path) -> None:
-    """Takes what fits from the checkpoint of an earlier run, if the folder has one."""
+def inherit(network: nn.Module, folder: Path) -> bool:
+    """Takes what fits from the checkpoint of an earlier run, and tells whether the folder has one."""
     if (path := folder / _CHECKPOINT).exists():
         with _reading(path, "cannot be read", "delete it"):
             saved, own = torch.load(path, map_location="cpu", weights_only=True)["network"], network.state_dict()
         network.load_state_dict({k: x for k, x in saved.items() if k in own and own[k].shape == x.shape}, strict=False)
+    return path.exists()
 
 
 def _batches(make: MakeBatch, recipe: Recipe, first: int) -> Iterator[Batch]:

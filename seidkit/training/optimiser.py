@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from seidkit.errors import TrainingError
+from seidkit.training.muon import Muon
 from seidkit.training.recipe import Recipe
 
 
@@ -16,26 +17,20 @@ class Optimiser:
         self._recipe = recipe
         self._parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
         matrices = [p for p in self._parameters if p.ndim == 4 and min(p.shape[:2]) >= 16]
-        self._flat = {parameter: parameter.detach().view(len(parameter), -1) for parameter in matrices}
-        rest = [parameter for parameter in self._parameters if parameter not in self._flat]
+        rest = [parameter for parameter in self._parameters if parameter not in {*matrices}]
         groups = [
             {"params": [parameter for parameter in rest if parameter.ndim > 1], "weight_decay": recipe.weight_decay},
             {"params": [parameter for parameter in rest if parameter.ndim <= 1], "weight_decay": 0},
         ]
         self._optimisers: list[torch.optim.Optimizer] = [torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)]
         if matrices:
-            flat = list(self._flat.values())
-            self._optimisers += [
-                torch.optim.Muon(flat, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw")
-            ]
+            self._optimisers.append(Muon(matrices, recipe.weight_decay))
 
     def step(self, loss: Tensor, step: int) -> None:
         if not loss.isfinite():
             raise TrainingError(f"the loss is {loss.item()} at step {step}; try a lower learning_rate")
         loss.backward()
         nn.utils.clip_grad_norm_(self._parameters, 10)
-        for parameter, flat in self._flat.items():
-            flat.grad = None if parameter.grad is None else parameter.grad.reshape(flat.shape)
         steps = self._recipe.steps
         share = min(1, (step + 1) / min(60, 1 + steps / 10), 0.005 + (steps - step) / (0.75 * steps))
         for optimiser in self._optimisers:

@@ -58,6 +58,11 @@ def link(network: nn.Module, links: Tensor) -> Iterator[None]:
         past.links = None
 
 
+def by_run(values: Tensor, links: Tensor) -> Tensor:
+    """Gives the items of each run of linked ones the same row of `values`, which has a row for each item."""
+    return values[(links == 0).cumsum(0) - 1]
+
+
 class PastRows(Past):
     """A `Past` for (rows, channels), in a network that is only exported."""
 

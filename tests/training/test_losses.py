@@ -2,7 +2,10 @@ import math
 
 import torch
 
-from seidkit_hissnet.training.learner import peak_loss, recoloured, twin_loss
+from seidkit.training.streaming import link
+from seidkit_hissnet.training.alterations import recoloured, warped
+from seidkit_hissnet.training.learner import peak_loss, twin_loss
+from seidkit_hissnet.training.mobilenet import InvertedResidual
 from seidkit_hissnet.training.options import FEATURES
 
 
@@ -37,3 +40,23 @@ def test_linked_chunks_are_recoloured_alike_and_silence_stays_silent():
     assert torch.equal(first, linked)
     assert not torch.equal(first[0], other[0])
     assert torch.equal(other[1], frames[2, 1])
+
+
+def test_linked_chunks_are_warped_alike_and_an_even_spectrum_stays_even():
+    torch.manual_seed(0)
+    frames = torch.stack([torch.arange(FEATURES.bands), torch.ones(FEATURES.bands)]).expand(40, 2, -1)
+    moved = warped(frames, torch.tensor([0.0, 1] * 20), 1)
+    assert torch.equal(moved[::2], moved[1::2])
+    assert 0.2 < (moved - frames)[:, 0].abs().amax(1).gt(0.1).float().mean() < 0.9
+    torch.testing.assert_close(moved[:, 1], frames[:, 1])
+
+
+def test_linked_chunks_skip_a_block_together_and_only_while_it_learns():
+    torch.manual_seed(0)
+    block, x = InvertedResidual(4, 8, 4, (1, 1)), torch.randn(40, 4, 6, 4)
+    block.skipping = 0.5
+    with link(block, torch.tensor([0.0, 1] * 20)):
+        learning, settled = ((block.train(mode)(x) == x).flatten(1).all(1) for mode in (True, False))
+    assert torch.equal(learning[::2], learning[1::2])
+    assert 8 < learning.sum() < 32
+    assert not settled.any()

@@ -23,6 +23,7 @@ from seidkit_hissnet.training.voice.calibration import run_trials
 from seidkit_hissnet.training.voice.network import VoiceLearner, prototypical_loss
 from seidkit_hissnet.training.voice.options import Shape
 from seidkit_hissnet.training.voice.speakers import split_voices
+from seidkit_hissnet.training.voice.steadying import steadying
 from seidkit_hissnet.training.voice.teacher import VoiceTeacher
 from seidkit_hissnet.voices import moments
 
@@ -120,6 +121,20 @@ def test_whitening_centres_the_vectors_and_evens_out_their_axes():
     after = learner.project(learner.normalise(learner.moments(frames)))
     assert after.mean(0).abs().max() < 0.01 * after.std()
     assert torch.linalg.cond(after.T.cov()) < torch.linalg.cond(before.T.cov()) / 2
+
+
+def test_steadying_shrinks_only_the_direction_in_which_channels_move_a_vector():
+    moved, other = np.array([[0.6, 0.8], [0.8, -0.6]], "f")
+    turn = steadying(np.array([moved, -moved]), 1.5)
+    assert np.linalg.norm([turn @ moved, turn @ other], axis=1) == pytest.approx([0.5, 1], abs=1e-4)
+
+
+def test_a_trained_head_is_steadied_without_training(trained, corpus, tmp_path):
+    steadied = run(tmp_path, "steps = 0", f"head = '{trained}'\nchannels = 20\nsteadying = 3", [corpus / "voices.csv"])
+    assert (steadied / "voice.onnx").read_bytes() == (trained / "voice.onnx").read_bytes()
+    assert np.linalg.norm(np.load(steadied / "voice.npy").astype("f")) < np.linalg.norm(
+        np.load(trained / "voice.npy").astype("f")
+    )
 
 
 @torch.no_grad()

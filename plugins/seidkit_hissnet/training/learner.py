@@ -1,7 +1,5 @@
 """The network as it trains: what ships, the layers that only serve the losses, and the losses."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -11,6 +9,7 @@ from seidkit.training.episodes import hierarchical_loss
 from seidkit.training.loop import Batch
 from seidkit.training.margins import MarginClassifier
 from seidkit.training.streaming import link
+from seidkit_hissnet.training.alterations import recoloured, warped
 from seidkit_hissnet.training.batches import CHUNKS_PER_SCENE, ROWS_PER_STEP
 from seidkit_hissnet.training.mobilenet import CausalMobileNet
 from seidkit_hissnet.training.options import FEATURES, Options, Shape, classes_of, tracks_of, views_of
@@ -49,28 +48,34 @@ class Learner(nn.Module):
             nn.init.constant_(self.imitations[1].get_parameter("bias"), -7)
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        frames = recoloured(batch["frames"], batch["links"]) if self.training else batch["frames"]
-        maps, scenes = self._maps(frames, batch["links"]), len(batch["targets"])
+        frames, links, scenes = batch["frames"], batch["links"], len(batch["targets"])
+        if self.training:
+            frames = recoloured(warped(frames, links, self.options.warp) if self.options.warp else frames, links)
+        maps = self.encode(frames, links)
         (logits,) = self.pyramid(*(x[: scenes * CHUNKS_PER_SCENE].reshape(scenes, -1, x.shape[-1]) for x in maps))
         targets, weights = batch["targets"][:, :-ROWS_PER_STEP], batch["weights"][:, :-ROWS_PER_STEP]
         errors = functional.binary_cross_entropy_with_logits(
             logits[:, ROWS_PER_STEP:], targets, weights, reduction="none"
         )
-        views = self.project(functional.dropout(batch["pooling"] @ maps[-1].flatten(0, 1), 0.1, self.training))
-        losses = {"tracks": 2 * errors.sum(-1).mean(), "episode": 0.7 * self._episode(views, batch)}
-        losses |= self._margins(views, batch)
+        losses = {"tracks": 2 * errors.sum(-1).mean()}
         if self.options.peak_weight:
             losses["peaks"] = self.options.peak_weight * peak_loss(logits[:, ROWS_PER_STEP:], targets, weights)
         if self.options.twins:
             losses["twins"] = self.options.twin_weight * twin_loss(logits[:, ROWS_PER_STEP:], batch["early_rows"])
-        return losses | (self._imitation(maps[-1].mean(1), batch) if self.imitations else {})
+        return losses | self.naming_losses(maps[-1], batch)
+
+    def naming_losses(self, top: Tensor, batch: Batch) -> dict[str, Tensor]:
+        """Those that need only the top map."""
+        views = self.project(functional.dropout(batch["pooling"] @ top.flatten(0, 1), 0.1, self.training))
+        losses = {"episode": 0.7 * self._episode(views, batch)} | self._margins(views, batch)
+        return losses | (self._imitation(top.mean(1), batch) if self.imitations else {})
 
     def project(self, pooled: Tensor) -> dict[str, Tensor]:
         """Each view's unit vectors."""
         parts = self.views(pooled).split(list(self.sizes.values()), dim=-1)
         return {view: functional.normalize(part, dim=-1) for view, part in zip(self.sizes, parts, strict=True)}
 
-    def _maps(self, frames: Tensor, links: Tensor) -> list[Tensor]:
+    def encode(self, frames: Tensor, links: Tensor) -> list[Tensor]:
         if isinstance(self.encoder, Windows):
             return list(self.encoder(frames, links))
         with link(self.encoder, links):
@@ -105,21 +110,14 @@ class Learner(nn.Module):
         logits, taught = self.imitations[1](pooled) / 2, (batch["logits"] / 2).sigmoid()
         roots = batch["embeddings"].sqrt()
         likeness = functional.cosine_similarity(embeddings - embeddings.mean(0), roots - roots.mean(0))
-        return {"embedding": 8 * (1 - likeness.mean()), "logits": 250 * divergence(logits, taught).mean()}
+        losses = {"embedding": 8 * (1 - likeness.mean()), "logits": 250 * divergence(logits, taught).mean()}
+        return {name: self.options.teacher_weight * loss for name, loss in losses.items()}
 
 
 def divergence(logits: Tensor, wanted: Tensor) -> Tensor:
     """Each logit's cross-entropy, less the least that its wanted probability allows."""
     errors = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
     return errors - functional.binary_cross_entropy(wanted, wanted, reduction="none")
-
-
-def recoloured(frames: Tensor, links: Tensor) -> Tensor:
-    """Gives each run of linked chunks another level and tone, so that a batch differs each time that it is shown."""
-    noise = torch.randn(len(frames), 1, 8, device=frames.device)
-    gains = functional.interpolate(0.5 * noise[..., 1:] + noise[..., :1], FEATURES.bands, mode="linear")
-    floor = math.log(FEATURES.floor)
-    return (frames + gains[(links == 0).cumsum(0) - 1] * (frames - floor).clamp(0, 1)).clamp(min=floor)
 
 
 def peak_loss(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from seidkit.training.streaming import Past
+from seidkit.training.streaming import Past, by_run
 
 STAGES = ((16, (1, 1)), (24, (2, 2)), (32, (2, 2)), (64, (2, 2)), (96, (1, 1)), (160, (1, 2)), (320, (1, 1)))
 """Each stage's channels, and its stride in time and frequency."""
@@ -38,10 +38,15 @@ class InvertedResidual(nn.Module):
         self.project = unit(hidden, outputs, linear=True)
         self.stride = stride
         self.residual = inputs == outputs and stride == (1, 1) and not first
+        self.skipping = 0.0
 
     def forward(self, x: Tensor) -> Tensor:
         y: Tensor = self.project(self.depthwise(self.expand(self.past(x))))
-        return x + y if self.residual else y
+        if not self.residual:
+            return y
+        if self.skipping and self.project[1].training and isinstance(links := self.past.links, Tensor):
+            y = y * by_run(nn.functional.dropout(y.new_ones(len(y), 1, 1, 1), self.skipping), links)
+        return x + y
 
 
 class CausalMobileNet(nn.Module):
@@ -73,6 +78,11 @@ class CausalMobileNet(nn.Module):
         """Keeps the first stages as they are. They have few weights, but their large maps take long to train."""
         for layers in (self.stem, self.stages[:stages]):
             layers.requires_grad_(False)
+
+    def skip_blocks(self, chance: float) -> None:
+        """A run of linked chunks bypasses each residual block by chance (Huang et al. 2016), while its norms learn."""
+        for block in self.blocks():
+            block.skipping = chance
 
     def forward(self, frames: Tensor) -> list[Tensor]:
         x = self.stem(self.past(standardised(frames[:, None])))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 import attrs
-from attrs.validators import ge, in_
+from attrs.validators import ge, in_, lt
 
 from seidkit.features import FeatureSpec
 from seidkit.ontology import ROOT, SPEECH, Ontology
@@ -90,6 +90,9 @@ class Options:
     twin_weight: float = attrs.field(default=8.0, validator=ge(0))
     peak_weight: float = attrs.field(default=0.0, validator=ge(0))
     frozen_stages: int = attrs.field(default=0, validator=ge(0))
+    skipping: float = attrs.field(default=0.0, validator=[ge(0), lt(1)])
+    warp: float = attrs.field(default=0.0, validator=ge(0))
+    teacher_weight: float = attrs.field(default=1.0, validator=ge(0))
     class_margin: float = 0.1
     speaker_margin: float = 0.15
     score_offsets: Mapping[str, float] = attrs.Factory(dict)

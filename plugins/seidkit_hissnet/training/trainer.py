@@ -29,6 +29,7 @@ from seidkit_hissnet.training.mobilenet import CausalMobileNet
 from seidkit_hissnet.training.narrowing import narrow
 from seidkit_hissnet.training.options import FEATURES, Options, OwnEncoder, Shape, tracks_of
 from seidkit_hissnet.training.own_encoder import build_encoder
+from seidkit_hissnet.training.priming import prime
 from seidkit_hissnet.training.rehearsal import rehearse_export
 from seidkit_hissnet.training.texture import SOURCE, resize_views
 
@@ -51,20 +52,24 @@ def train(recipe: Recipe) -> None:
     if own:
         rehearse_export(learner)
     if start and manifest:
+        inherited = inherit(learner, start)
         _go_on(learner, material.tree, start, manifest)
+        if not (inherited or recipe.freeze_encoder):
+            prime(learner, batches, recipe.steps)
     elif recipe.start == IMAGENET and isinstance(learner.encoder, CausalMobileNet):
         imagenet.adopt(learner.encoder, imagenet.download())
     if recipe.freeze_encoder:
         learner.encoder.requires_grad_(False)
-    elif options.frozen_stages and isinstance(learner.encoder, CausalMobileNet):
-        learner.encoder.freeze(options.frozen_stages)
+    elif isinstance(learner.encoder, CausalMobileNet):
+        learner.encoder.skip_blocks(options.skipping)
+        if options.frozen_stages:
+            learner.encoder.freeze(options.frozen_stages)
     fit(learner, batches, recipe, device)
     finish(learner, material, shape, recipe, settings)
 
 
 def _go_on(learner: Learner, tree: Ontology, start: Path, manifest: Manifest) -> None:
-    """Takes the start's weights, and from a checkpoint beside them the layers that only serve the losses."""
-    inherit(learner, start)
+    """Takes the start's weights, pruned to the learner's shape."""
     if isinstance(thin := learner.encoder, CausalMobileNet):
         shape = build(Shape, manifest.training["shape"])
         learner.encoder = wide = CausalMobileNet(FEATURES.bands, shape.hidden, shape.top, shape.bottleneck)

@@ -52,7 +52,7 @@ class Student(Learner):
         self.emphasis = nn.Buffer(torch.tensor([options.track_weights.get(t, 1.0) for t in teacher.frame_head.tracks]))
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        maps = self.maps(batch)
+        maps = self.encode(batch["frames"], batch["links"])
         with link(self.pyramid, batch["links"]):
             (logits,) = self.pyramid(*maps)
         scores, heard, steps = batch["scores"].clamp(0, 1), batch["heard"], self.views(maps[-1])
@@ -73,16 +73,14 @@ class Student(Learner):
                 module.eval()
         return self
 
-    def maps(self, batch: Batch) -> list[Tensor]:
-        with link(self.encoder, batch["links"]):
-            return list(self.encoder(batch["frames"]))
-
     @torch.no_grad()
     def align(self, batch: Batch) -> None:
         """Takes its axes from the teacher's vectors, and turns its view towards them."""
         taught = batch["steps"].flatten(0, 1)
         self.axes.copy_(principal_axes(taught, self.axes.shape[1]))
-        refit(self.views, self.eval().maps(batch)[-1].flatten(0, 1), 10 * taught @ self.axes)
+        refit(
+            self.views, self.eval().encode(batch["frames"], batch["links"])[-1].flatten(0, 1), 10 * taught @ self.axes
+        )
 
     def _apart(self, ours: Tensor, theirs: Tensor) -> Tensor:
         return 1 - functional.cosine_similarity(ours, theirs @ self.axes, dim=-1)

@@ -28,7 +28,7 @@ class VoiceBatches:
     """Keeps the log-mel of every voice in memory, at 46 MB an hour."""
 
     def __init__(self, rng: Generator, voices: Voices, sources: Sources, options: Options) -> None:
-        self._options, self._shares = options, _shares(voices, sources.waves, options)
+        self._options, self.shares = options, _shares(voices, sources.waves, options)
         self._frames = [_frames(clips, sources.waves) for clips in tracked(list(voices.values()), "Log-mel")]
         self._channels = Channels(rng, sources, options.channels)
         self.teacher: VoiceTeacher | None = None
@@ -36,7 +36,7 @@ class VoiceBatches:
 
     def __call__(self, rng: Generator) -> dict[str, np.ndarray]:
         options, count = self._options, min(self._options.voices, len(self._frames))
-        voices = rng.choice(len(self._frames), count, replace=False, p=self._shares)
+        voices = rng.choice(len(self._frames), count, replace=False, p=self.shares)
         frames = np.array([_views(rng, self._frames[voice]) for voice in voices], np.float32)
         some = rng.random(count) < options.warped
         formants = some * rng.uniform(-FORMANT_SPREAD, FORMANT_SPREAD, count)

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from seidkit.training.loop import Batch
+from seidkit.training.muon import fastest_type
 from seidkit_hissnet.training.options import FEATURES
 from seidkit_hissnet.training.voice.options import Shape
 from seidkit_hissnet.voices import STRIDE_FRAMES
@@ -71,7 +72,8 @@ class VoiceLearner(nn.Module):
 
     def moments(self, frames: Tensor) -> Tensor:
         """Takes (pieces, frames, bands). It is `seidkit_hissnet.voices.moments`, in torch."""
-        with torch.autocast(frames.device.type, torch.bfloat16, enabled=self.training and has_bfloat16(frames)):
+        halved = self.training and fastest_type(frames) == torch.bfloat16
+        with torch.autocast(frames.device.type, torch.bfloat16, enabled=halved):
             features, gates = self.network.rows(frames)
         features, weights = features.float(), functional.normalize(gates.float(), p=1, dim=1)
         weighted = weights * features
@@ -121,9 +123,14 @@ class VoiceLearner(nn.Module):
         """Centres the vectors of these pieces and evens out their axes, of which training favours a few."""
         vectors = self.project(self.normalise(self.moments(frames)))
         variances, axes = torch.linalg.eigh(vectors.T.cov())
-        turn = (axes * (variances / variances.mean() + 0.1) ** (-share / 2)).T
-        self.project.weight.copy_(turn @ self.project.weight)
-        self.project.bias.copy_(turn @ (self.project.bias - vectors.mean(0)))
+        self.project.bias.sub_(vectors.mean(0))
+        self.turn((axes * (variances / variances.mean() + 0.1) ** (-share / 2)).T)
+
+    @torch.no_grad()
+    def turn(self, matrix: Tensor) -> None:
+        """From now on, the vectors are multiplied by the matrix."""
+        for parameter in self.project.parameters():
+            parameter.copy_(matrix @ parameter)
 
     def _statistics(self) -> tuple[Tensor, Tensor]:
         saved = self.normalise.state_dict()
@@ -140,7 +147,3 @@ def prototypical_loss(vectors: Tensor, margin: float) -> Tensor:
     same = torch.eye(len(vectors), dtype=torch.bool, device=vectors.device)[:, None, :, None]
     strangers = (_SCALE * cosines).masked_fill(same, -torch.inf).flatten(2).logsumexp(2)
     return functional.softplus(strangers - _SCALE * ((vectors * centres).sum(2) - margin)).mean()
-
-
-def has_bfloat16(x: Tensor) -> bool:
-    return torch.cuda.is_bf16_supported() if x.is_cuda else bool(torch.cpu._is_avx512_bf16_supported())

@@ -33,6 +33,7 @@ class Options:
     filtered: float = attrs.field(default=0.9, validator=_SHARE)
     noisy: float = attrs.field(default=0.6, validator=_SHARE)
     whitening: float = attrs.field(default=0.5, validator=_SHARE)
+    steadying: float = attrs.field(default=0.0, validator=ge(0))
     channels: int = attrs.field(default=2000, validator=ge(1))
     emphasis: Mapping[str, float] = attrs.field(factory=dict, validator=deep_mapping(instance_of(str), gt(0)))
     held_back: tuple[str, ...] = ()

@@ -11,8 +11,9 @@ from torch import nn
 from seidkit.arrays import Floats
 from seidkit.errors import TrainingError
 from seidkit.features import FeatureSpec
+from seidkit.training.muon import fastest_type
 from seidkit_hissnet.training.options import FEATURES
-from seidkit_hissnet.training.voice.network import TAUGHT_SIZE, has_bfloat16
+from seidkit_hissnet.training.voice.network import TAUGHT_SIZE
 
 _BANDS = 40
 _LEVEL = 0.6
@@ -38,6 +39,6 @@ class VoiceTeacher(nn.Module):
         """Returns a unit vector for each of (pieces, frames, bands). Its own wider bands are made up of ours."""
         energies = np.exp(frames) @ self._regrouping
         heard = torch.from_numpy(energies * (_LEVEL / energies.sum(2, keepdims=True).mean(1, keepdims=True)))
-        kind = torch.bfloat16 if has_bfloat16(heard) else torch.float32
+        kind = fastest_type(heard)
         _, (hidden, _) = self.lstm.to(kind)(heard.to(kind))
         return nn.functional.normalize(self.linear(hidden[-1].float()).relu()).numpy()

@@ -28,6 +28,7 @@ from seidkit_hissnet.training.voice.calibration import Embed, embedder, fit_radi
 from seidkit_hissnet.training.voice.network import VoiceLearner
 from seidkit_hissnet.training.voice.options import Options, Shape
 from seidkit_hissnet.training.voice.speakers import split_voices
+from seidkit_hissnet.training.voice.steadying import channel_moves, steadying
 from seidkit_hissnet.training.voice.teacher import VoiceTeacher
 from seidkit_hissnet.voices import PIECE_FRAMES, VoiceHead
 
@@ -63,6 +64,13 @@ def _learn(recipe: Recipe, options: Options, start: Path, donor: Path | None) ->
     view: dict[str, float] = {"size": shape.size, "scale": DEFAULT_SCALE}
     naming = {"views": {SPEECH: view}, "distance": "euclidean", "alpha": 1.0}
     embed = _export(learner, naming, recipe.output)
+    if options.steadying:
+        voices = list(training.values())
+        drawn = [voices[place] for place in rng.choice(len(voices), options.channels, p=batches.shares)]
+        learner.turn(
+            torch.from_numpy(steadying(channel_moves(rng, drawn, material.training, embed), options.steadying))
+        )
+        embed = _export(learner, naming, recipe.output)
     if radius := fit_radius(run_trials(held_back, material.validation.waves, embed), options.strangers_named):
         view["radius"] = radius
     types = voice_types(rng, material.training, embed)
