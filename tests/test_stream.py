@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hums import ALICE, BELL, BOB, RATE, SONG, chunks, hum, make_detector, tune
 
+import seidkit
 from seidkit import Settings
 from seidkit import detector as detector_module
 from seidkit.errors import SettingsError, StreamError
@@ -19,7 +20,7 @@ def signatures():
     things = {x for module in modules for x in vars(module).values() if numba.extending.is_jitted(x)}
     return sum(len(thing.signatures) for thing in things)
 
-samples, detector = soundfile.read(sys.argv[1], dtype="int16")[0], seidkit.Detector()
+samples, detector = soundfile.read(sys.argv[1], dtype="int16")[0], seidkit.Detector(store=sys.argv[2])
 streams, before = [detector.stream(rate) for rate in (16_000, 48_000)], signatures()
 for stream in streams:
     for chunk in np.split(samples, [0, 1, 320, 2600, 5200, 9000, 200_000]):
@@ -112,8 +113,9 @@ def test_a_flushed_stream_refuses_more():
             attempt()
 
 
-def test_nothing_compiles_during_a_feed(sample_path):
-    assert subprocess.check_output([sys.executable, "-c", COMPILES, sample_path], text=True) == "True 0\n"
+def test_nothing_compiles_during_a_feed(sample_path, sample, tmp_path):
+    seidkit.Detector(store=(store := tmp_path / "store.db")).enroll("mine", sample[57_600:115_200], 16_000)
+    assert subprocess.check_output([sys.executable, "-c", COMPILES, sample_path, store], text=True) == "True 0\n"
 
 
 @pytest.mark.slow

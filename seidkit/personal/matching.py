@@ -97,6 +97,8 @@ class PrototypeMatcher:
         self._sources = [(one, one.tune) for one in prototypes if one.tune]
         self._vectors = np.array([one.vector for one in self._kinds], np.float32)
         self._pitches = np.array([tune.pitches for _, tune in self._sources], np.float32).T.copy()
+        if self._sources:  # compiles the kernels now, and not while a stream is fed
+            self._near_sources(self._sources[0][0].vector, space.silent_signature())
 
     def on(self, track: str) -> "PrototypeMatcher":
         """The matcher for one track's stretches. It shares this one's tables."""

@@ -6,8 +6,9 @@ are, but not where they lie, so the peaks of a fine spectrum identify it.
 
 import numpy as np
 
-from seidkit.arrays import Complexes, Doubles, Floats
+from seidkit.arrays import Complexes, Doubles, Floats, Ints
 from seidkit.engine.tape import PERIODS_S
+from seidkit.kernel import kernel
 
 VERSION = "pitches4"
 """Part of a space's id: it must change whenever the signatures would."""
@@ -35,25 +36,21 @@ class Signer:
         edges = [0.0]
         while edges[-1] < bins:
             edges.append(edges[-1] + max(1, edges[-1] * TOLERANCE))
-        self._starts = np.array(edges[:-1], int)
-        self._widths = np.diff(self._starts, append=bins).astype(np.float32)
-        self.bands, self.size = len(self._starts), _PER_BAND * len(self._starts)
-        self._mirrored = np.pad(np.arange(self.bands), (SIDE_BANDS + 1, SIDE_BANDS), mode="reflect")
+        self._edges = np.array([*edges[:-1], bins], np.int64)
+        self.bands = len(edges) - 1
+        self.size = _PER_BAND * self.bands
+        self._mirrored = np.pad(np.arange(self.bands), SIDE_BANDS, mode="reflect")
 
     def __call__(self, spectrum: Doubles) -> Floats:
-        sums = np.add.reduceat(spectrum, self._starts, axis=1) / self._widths
-        power = sums[0] + (sums[0].max() * 10 ** (-DEPTH_DB / 10) + 1e-30)
-        heights = self._heights(power.astype(np.float32))
-        courses = (sums[1:] / power).T.astype(np.float32, order="C").view(np.complex64)
-        whole = (heights * heights).dot(courses)
-        courses *= whole.conj() / (np.abs(whole) + 1e-12)
-        return np.concatenate((heights, courses.view(np.float32).ravel()))
+        signature = np.empty(self.size, np.float32)
+        heights, courses = heights_and_courses(signature)
+        power = _fill_courses(spectrum, self._edges, courses)
+        _fill_heights((np.log(power) * _DB).take(self._mirrored), heights)
+        _turn_to_the_peaks(courses, heights)
+        return signature
 
-    def _heights(self, power: Floats) -> Floats:
-        levels = (np.log(power) * _DB).take(self._mirrored)
-        own = levels[SIDE_BANDS + 1 : -SIDE_BANDS]
-        heights: Floats = np.maximum(own - _floor(levels), 0) * np.exp((own - _summits(levels)) * (0.5 / _DB))
-        return heights
+    def of_silence(self) -> Floats:
+        return self(np.zeros((_PER_BAND, self._edges[-1])))
 
 
 def heights_and_courses(signatures: Floats) -> tuple[Floats, Complexes]:
@@ -63,17 +60,46 @@ def heights_and_courses(signatures: Floats) -> tuple[Floats, Complexes]:
     return heights, courses.reshape(*heights.shape, len(PERIODS_S))
 
 
-def _floor(levels: Floats) -> Floats:
-    sums = np.add.accumulate(levels)
-    halves = (sums[SIDE_BANDS + 1 :] - sums[: -SIDE_BANDS - 1]) * (0.5 / (SIDE_BANDS + 1))
-    below, above = halves[:-SIDE_BANDS], halves[SIDE_BANDS:]
-    floor: Floats = np.maximum(below + above, 2 * np.maximum(below, above) - STEP_DB)
-    return floor
+@kernel
+def _fill_courses(spectrum: Doubles, edges: Ints, courses: Complexes) -> Floats:
+    """Returns each band's mean power."""
+    means = np.zeros((len(spectrum), len(courses)))
+    for row in range(len(spectrum)):
+        for band in range(len(courses)):
+            for at in range(edges[band], edges[band + 1]):
+                means[row, band] += spectrum[row, at]
+            means[row, band] /= edges[band + 1] - edges[band]
+    power, floor = np.empty(len(courses), np.float32), means[0].max() * 10 ** (-DEPTH_DB / 10) + 1e-30
+    for band in range(len(courses)):
+        power[band] = means[0, band] + floor
+        for period in range(courses.shape[1]):
+            courses[band, period] = complex(means[2 * period + 1, band], means[2 * period + 2, band]) * (
+                1 / power[band]
+            )
+    return power
 
 
-def _summits(levels: Floats) -> Floats:
-    """The highest level within two bands. A peak's skirts count for less, so it is as narrow in silence as in noise."""
-    near = levels[SIDE_BANDS - 1 : 2 - SIDE_BANDS]
-    pairs = np.maximum(near[:-1], near[1:])
-    summits: Floats = np.maximum(np.maximum(pairs[:-3], pairs[2:-1]), near[4:])
-    return summits
+@kernel
+def _fill_heights(levels: Floats, heights: Floats) -> None:
+    """A peak's skirts count for less than the summit within two bands, so it is as narrow in silence as in noise."""
+    sides = np.empty(len(heights) + SIDE_BANDS, np.float32)
+    total = float(levels[:SIDE_BANDS].sum())
+    for first in range(len(sides)):
+        total += levels[first + SIDE_BANDS]
+        sides[first] = total / (SIDE_BANDS + 1)
+        total -= levels[first]
+    for band in range(len(heights)):
+        at, below, above = band + SIDE_BANDS, sides[band], sides[band + SIDE_BANDS]
+        height = levels[at] - max((below + above) / 2, max(below, above) - STEP_DB)
+        heights[band] = height * np.exp((levels[at] - levels[at - 2 : at + 3].max()) * 0.5 / _DB) if height > 0 else 0
+
+
+@kernel
+def _turn_to_the_peaks(courses: Complexes, heights: Floats) -> None:
+    for period in range(courses.shape[1]):
+        whole = 0j
+        for band in range(len(heights)):
+            whole += heights[band] ** 2 * courses[band, period]
+        turn = whole.conjugate() / (abs(whole) + 1e-12)
+        for band in range(len(heights)):
+            courses[band, period] *= turn

@@ -98,6 +98,9 @@ class Space:
             return self._sign(evidence.spectrum)
         return np.zeros(self._signed, np.float32)
 
+    def silent_signature(self) -> Floats:
+        return self._sign.of_silence() if self._sign else np.zeros(0, np.float32)
+
     def split(self, vectors: Floats) -> tuple[Floats, Floats]:
         """The head's part and the signature, of one vector or of rows of them."""
         at = vectors.shape[-1] - self._signed

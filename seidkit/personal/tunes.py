@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from seidkit.arrays import Complexes, Floats, Ints
+from seidkit.kernel import kernel
 from seidkit.personal.signature import heights_and_courses
 from seidkit.personal.vectors import centre, highest, units
 
@@ -39,24 +40,35 @@ class Tune:
             return None
         bands = highest(pitches := centre(heights, seconds), TIMED_BANDS)
         radius = PITCH_RADIUS + float(np.interp(peak_db, (DULL_DB, CLEAR_DB), (DULL_SLACK, 0)))
-        return cls(pitches, bands, courses[:, bands].mean(0), radius)
+        return cls(pitches, bands, courses.take(bands, 1).mean(0), radius)
 
     def apart(self, pitches: Floats, courses: Complexes) -> float:
         """The squared distance from a stretch's unit pitches, of which those that come at the wrong time count less."""
         shared = self.pitches.take(self.bands) * pitches.take(self.bands)
-        squares = _misfits(courses.take(self.bands, 0), self.courses, shared * shared)
-        return 2 - 2 * float(self.pitches.dot(pitches) - shared.dot(squares / (squares + MISTIMED)))
+        lost = _mistimed(courses.take(self.bands, 0), self.courses, shared, MISTIMED)
+        return 2 - 2 * (float(self.pitches.dot(pitches)) - lost)
 
 
-def _misfits(heard: Complexes, known: Complexes, weights: Floats) -> Floats:
-    """Each band's squared distance, once each period's longer courses are fitted to the shorter by one factor.
+@kernel
+def _mistimed(heard: Complexes, known: Complexes, shared: Floats, half: float) -> float:
+    """What is lost of the `shared` pitches, once each period's longer courses are fitted to the shorter by a factor.
 
     A delay, a room's echo, a repeat and holding a chord for longer each multiply all the courses by such a factor.
     """
-    heard_size, known_size = (weights.dot(np.abs(courses) ** 2) + 1e-12 for courses in (heard, known))
-    factors = weights.dot(heard * known.conj()) / known_size
-    squares: Floats = (np.abs(heard - factors * known) ** 2).dot(np.minimum(1, known_size / heard_size))
-    return squares
+    squares, lost = np.zeros(len(shared)), 0.0
+    for period in range(heard.shape[1]):
+        heard_size, known_size, both = 1e-12, 1e-12, 0j
+        for band in range(len(shared)):
+            one, other = shared[band] * heard[band, period], shared[band] * known[band, period]
+            heard_size += (one * one.conjugate()).real
+            known_size += (other * other.conjugate()).real
+            both += one * other.conjugate()
+        for band in range(len(shared)):
+            error = heard[band, period] - both * (1 / known_size) * known[band, period]
+            squares[band] += (error * error.conjugate()).real * min(1.0, known_size / heard_size)
+    for band in range(len(shared)):
+        lost += shared[band] * squares[band] / (squares[band] + half)
+    return lost
 
 
 def _one_source(heights: Floats, peak_db: float) -> bool:
