@@ -25,7 +25,7 @@ SOFTNESS = 0.1
 """The width of the score's fall at a label's radius, as a share of that radius."""
 RIVALRY = 0.06
 """A label loses a factor of e for each step of this much squared distance beyond the nearest label that fits."""
-CROWD_MARGIN = 0.66
+CROWD_MARGIN = 0.675
 """A kind of sound must be this much nearer than the built-in kinds that lie around it and around the stretch.
 
 New sounds bunch together where no built-in label is, so one fixed radius is too wide there and too narrow elsewhere.
