@@ -12,12 +12,12 @@ from seidkit_mcu.arithmetic import LOGIT_STEPS
 from seidkit_mcu.encoder import LOGITS, SOUNDS, VOICES
 from seidkit_mcu.layers import Layer
 from seidkit_mcu.spectrum import LEVEL_STEP, REST_LEVEL
-from seidkit_mcu.training.tracing import COARSE, FloatLayer, run_floats
+from seidkit_mcu.training.tracing import COARSE, FINE, FloatLayer, run_floats
 
 _NARROWEST = 1 / 8
 """No channel's range is less than this share of its tensor's, in case the calibration never stirred it."""
-_COARSE_ZERO = 87
-"""The coarse logits keep the range from -21.5 to 4, since they must outweigh fine ones that rise on every track."""
+_ZEROS = {COARSE: 87, FINE: -33}
+"""Coarse logits run from -21.5 to 4 and fine ones from -9.5 to 16, so that either's lowest silences a track."""
 
 
 @attrs.frozen(eq=False)
@@ -42,7 +42,7 @@ def calibrate(layers: Sequence[FloatLayer], batches: Iterable[Tensor]) -> dict[s
         name = layer.wiring.name
         members = [other for other in family if family[other] == family[name]]
         shared = torch.cat([peaks[other] for other in members]).view(-1, len(peaks[family[name]])).amax(0)
-        zero = -128 if layer.relu else _COARSE_ZERO if name == COARSE else 0
+        zero = -128 if layer.relu else _ZEROS.get(name, 0)
         grids[name] = Grid(_steps(members, shared, 255 if layer.relu else 127), zero)
     return grids
 
@@ -57,7 +57,7 @@ def _peaks(layers: Sequence[FloatLayer], batches: Iterable[Tensor]) -> dict[str,
 
 def _steps(names: Sequence[str], peaks: Tensor, count: int) -> Tensor:
     """A channel's range lies half way between its own peak and the tensor's, so weights and values share the loss."""
-    if LOGITS in names:
+    if LOGITS in names or FINE in names:
         return torch.tensor([1 / LOGIT_STEPS])
     if SOUNDS in names or VOICES in names:
         return peaks.max()[None] / count

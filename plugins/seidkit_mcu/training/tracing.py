@@ -19,7 +19,7 @@ from seidkit_mcu.layers import Wiring
 from seidkit_mcu.spectrum import FEATURES
 from seidkit_mcu.training.voice_network import VoiceBranch
 
-COARSE = "coarse"
+COARSE, FINE = "coarse", "fine"
 
 
 @attrs.frozen(eq=False)
@@ -125,7 +125,11 @@ def trace_timing(network: Learner) -> list[FloatLayer]:
     # The coarse logits come last, since they alone pass the range of an int8, which would clamp them before the sum.
     layers.append(_after(layers[-1], pyramid.recall, "recalled", relu=False))
     layers.append(_layer(pyramid.coarse, name=COARSE, source=MAPS[3], residual="recalled", rows=1, relu=False))
-    return [*layers, _layer(pyramid.fine, name=LOGITS, source="merged0", residual=COARSE, rows=rows, relu=False)]
+    # The fine ones are clamped before they join them, or a sharp onset would outweigh the lowest that an int8 holds.
+    layers.append(_layer(pyramid.fine, name=FINE, source="merged0", rows=rows, relu=False))
+    ones, wiring = torch.ones(pyramid.fine.out_channels), layers[-1].wiring
+    adding = attrs.evolve(wiring, name=LOGITS, source=FINE, residual=COARSE, depthwise=True)
+    return [*layers, FloatLayer(adding, ones.view(-1, 1, 1, 1), 0 * ones, relu=False)]
 
 
 def trace_voices(branch: VoiceBranch) -> list[FloatLayer]:
