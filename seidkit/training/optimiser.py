@@ -16,8 +16,8 @@ class Optimiser:
     def __init__(self, network: nn.Module, recipe: Recipe) -> None:
         self._recipe = recipe
         self._parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
-        matrices = [p for p in self._parameters if p.ndim == 4 and min(p.shape[:2]) >= 16]
-        rest = [parameter for parameter in self._parameters if parameter not in {*matrices}]
+        matrices = [parameter for parameter in self._parameters if _mixes_channels(parameter)]
+        rest = [parameter for parameter in self._parameters if not _mixes_channels(parameter)]
         groups = [
             {"params": [parameter for parameter in rest if parameter.ndim > 1], "weight_decay": recipe.weight_decay},
             {"params": [parameter for parameter in rest if parameter.ndim <= 1], "weight_decay": 0},
@@ -46,3 +46,7 @@ class Optimiser:
     def restore(self, state: list[dict[str, Any]]) -> None:
         for optimiser, saved in zip(self._optimisers, state, strict=True):
             optimiser.load_state_dict(saved)
+
+
+def _mixes_channels(parameter: Tensor) -> bool:
+    return parameter.ndim == 4 and min(parameter.shape[:2]) >= 16
