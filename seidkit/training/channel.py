@@ -50,6 +50,16 @@ def compress(rng: Generator, samples: Floats, sample_rate: int) -> Floats:
     return np.resize(soxr.resample(restored, decoder.sample_rate, sample_rate, "MQ"), len(samples))
 
 
+def levelled(rng: Generator, samples: Floats, sample_rate: int) -> Floats:
+    """A recorder's automatic gain: it turns down at once for what is loud, and slowly up again."""
+    tick = sample_rate // 200
+    db = 20 * np.log10(np.maximum.reduceat(np.abs(samples), np.arange(0, len(samples), tick)) + 1e-9)
+    fall = spread(rng, 4, 120) / 200 * np.arange(len(db))
+    held = np.maximum.accumulate(db + fall) - fall
+    cut = (held - db.max() + rng.uniform(10, 35)).clip(0) * rng.uniform(0.4, 0.9)
+    return samples * np.interp(np.arange(len(samples)) / tick, np.arange(len(db)), 10 ** (-cut / 20)).astype(np.float32)
+
+
 def digitise(rng: Generator, samples: Floats) -> Floats:
     """Sets the peak anywhere from 60 dB below full scale to clipping, and sometimes rounds to 16 bits."""
     peak_db = rng.uniform(-60, -25) if rng.random() < 0.4 else rng.uniform(-25, 2)

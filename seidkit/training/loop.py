@@ -71,6 +71,11 @@ def fit(network: nn.Module, make_batch: MakeBatch, recipe: Recipe, device: torch
     network.cpu().eval()
 
 
+def resumes(recipe: Recipe) -> bool:
+    """Whether `fit` will replace the network's weights with those of a stopped run."""
+    return (recipe.output / _CHECKPOINT).exists()
+
+
 def inherit(network: nn.Module, folder: Path) -> bool:
     """Takes what fits from the checkpoint of an earlier run, and tells whether the folder has one."""
     if (path := folder / _CHECKPOINT).exists():

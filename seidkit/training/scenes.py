@@ -9,12 +9,13 @@ from numpy.random import Generator
 from seidkit.arrays import Floats
 from seidkit.features import ENVELOPE_RATE
 from seidkit.ontology import CHIME, MUSIC, SPEECH
-from seidkit.training.channel import compress, digitise, handling, record
+from seidkit.training.channel import compress, digitise, handling, levelled, record
 from seidkit.training.sources import Sound, Sources
 from seidkit.training.synthesis.chance import pick
 
 _COMPRESSED_SHARE = 0.25
 _HANDLED_SHARE = 0.22
+_LEVELLED_SHARE = 0.15
 
 
 @attrs.define(eq=False)
@@ -93,12 +94,24 @@ def _lasting(rng: Generator, sources: Sources, scene: Scene) -> Channel:
 
 
 def _distant(rng: Generator, sources: Sources, scene: Scene) -> Channel:
-    """An emergency far away, no louder than what lies around it. Its tones still stand out."""
-    label, at = pick(rng, sources.emergencies), rng.uniform(-2, 2)
-    scene.place(sources.draw(rng, label, scene.seconds), at)
+    """A sound far away, no louder than what lies around it.
+
+    Half are emergencies, whose tones still stand out. Without the other half, any faint tone would be taken for one.
+    """
+    label = pick(rng, sources.emergencies) if rng.random() < 0.5 else sources.any_sound(rng)
+    scene.place(sources.draw(rng, label, scene.seconds), rng.uniform(-2, 2))
     if sources.beds and rng.random() < 0.6:
         _lay_bed(rng, sources, scene, rng.uniform(-10, 3))
     return rng.uniform(0, 18), 0.85
+
+
+def _mistaken(rng: Generator, sources: Sources, scene: Scene) -> Channel:
+    """What the start model took for something else, one excerpt after another."""
+    at = rng.uniform(-0.5, 0.5)
+    while sources.mistaken and at < scene.seconds - 1:
+        sound = sources.play(rng, sources.mistaken.draw(rng), scene.seconds)
+        at = scene.place(sound, at, rng.uniform(-6, 0)) + rng.uniform(0.05, 1)
+    return rng.uniform(15, 60), 0.4
 
 
 def _talk(rng: Generator, sources: Sources, scene: Scene) -> Channel:
@@ -160,6 +173,7 @@ LAYOUTS: Mapping[str, Callable[[Generator, Sources, Scene], Channel]] = {
     "sounds": _sounds,
     "lasting": _lasting,
     "distant": _distant,
+    "mistaken": _mistaken,
     "talk": _talk,
     "meeting": _meeting,
     "dialogue": _dialogue,
@@ -172,7 +186,7 @@ def mix_scene(rng: Generator, sources: Sources, seconds: float, layouts: Mapping
     """Draws one of the `LAYOUTS` by the given weights, among those that the corpus can fill."""
     lacks = {"sounds": not sources.sounds, "lasting": not sources.sounds, "music": MUSIC not in sources.pools}
     lacks["talk"] = lacks["meeting"] = lacks["dialogue"] = SPEECH not in sources.pools
-    lacks["distant"] = not sources.emergencies
+    lacks["distant"], lacks["mistaken"] = not sources.emergencies, not sources.mistaken
     weights = np.array([weight * (not lacks.get(name)) for name, weight in layouts.items()], float)
     layout = LAYOUTS[list(layouts)[rng.choice(len(weights), p=weights / weights.sum())]]
     scene = Scene.empty(seconds, sources.sample_rate)
@@ -180,6 +194,8 @@ def mix_scene(rng: Generator, sources: Sources, seconds: float, layouts: Mapping
     heard = record(rng, sources, scene.samples, snr_db=snr_db, room_share=room_share)
     if rng.random() < _HANDLED_SHARE:
         heard += handling(rng, len(heard), sources.sample_rate) * 10 ** (min(-14, rng.uniform(0, 20) - snr_db) / 20)
+    if rng.random() < _LEVELLED_SHARE:
+        heard = levelled(rng, heard, sources.sample_rate)
     coded = compress(rng, heard, sources.sample_rate) if rng.random() < _COMPRESSED_SHARE else heard
     scene.samples = digitise(rng, coded)
     if rng.random() < 0.12:

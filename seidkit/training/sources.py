@@ -59,7 +59,9 @@ class Sources:
     """`speech` and `music` draw on everything under those labels. `sounds` are all the other labels."""
 
     def __init__(self, clips: Sequence[Clip], waves: Waves, tree: Ontology, data: Data) -> None:
-        self.waves, self.tree, self.sample_rate = waves, tree, waves.sample_rate
+        self.clips, self.waves, self.tree, self.sample_rate = clips, waves, tree, waves.sample_rate
+        self.mistaken: Pool | None = None
+        """Excerpts that the start model got wrong; see `mining`."""
         self._synthesised = data.synthesised
         by_label, by_speaker = defaultdict(list), defaultdict(list)
         for clip in clips:
@@ -97,9 +99,13 @@ class Sources:
         """A sound of the label, of at most about `most_s` seconds, at another speed and in another colour."""
         if label not in self.pools or rng.random() < self._synthesised.get(label, 0):
             return self._sound(label, "", _coloured(rng, _overloaded(rng, SYNTHESISERS[label](rng, self.sample_rate))))
-        spread = 0.1 if self.kind(label) == SPEECH else 0.25
+        return self.play(rng, self.pools[label].draw(rng), most_s)
+
+    def play(self, rng: Generator, clip: Clip, most_s: float) -> Sound:
+        """A part of the clip, mostly at another speed."""
+        spread = 0.1 if self.kind(clip.label) == SPEECH else 0.25
         speed = np.exp(rng.uniform(-spread, spread)) if rng.random() < 0.7 else 1
-        return self.excerpt(rng, self.pools[label].draw(rng), most_s, speed, altered=not self.kind(label))
+        return self.excerpt(rng, clip, most_s, speed, altered=not self.kind(clip.label))
 
     def excerpt(self, rng: Generator, clip: Clip, most_s: float, speed: float = 1, *, altered: bool = False) -> Sound:
         """A part of one clip, which is quiet only if all of the clip is. A voice at another speed is nobody's."""

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from seidkit.errors import TrainingError
 from seidkit.features import envelope
 from seidkit.ontology import Tree
-from seidkit.training.activity import activity
-from seidkit.training.channel import compress, handling
+from seidkit.training.activity import activity, bridged
+from seidkit.training.channel import compress, handling, levelled
 from seidkit.training.corpus import Clip, split
 from seidkit.training.material import gather
 from seidkit.training.recipe import Data, Recipe
@@ -55,11 +55,11 @@ def test_activity_is_where_a_sound_is_near_its_loudest():
 def test_a_placed_sounds_labels_lie_exactly_on_its_samples(sources, onset_s):
     scene = Scene.empty(3, 16_000)
     scene.place(sources.draw(np.random.default_rng(0), "whirr", 5), onset_s)
-    np.testing.assert_array_equal(scene.sounds[0].sure, envelope(scene.samples, 80) > -2000)
+    np.testing.assert_array_equal(scene.sounds[0].sure, bridged(envelope(scene.samples, 80) > -2000, 2))
     assert scene.sounds[0].sure.argmax() == max(0, onset_s * 200)
 
 
-@pytest.mark.parametrize("layout", sorted(LAYOUTS.keys() - {"music", "distant"}))
+@pytest.mark.parametrize("layout", sorted(LAYOUTS.keys() - {"music", "distant", "mistaken"}))
 def test_scenes_are_seeded_and_within_full_scale(sources, layout):
     first, again, other = (mix_scene(np.random.default_rng(seed), sources, 4, {layout: 1}) for seed in (1, 1, 2))
     assert np.array_equal(first.samples, again.samples)
@@ -79,10 +79,11 @@ def test_a_bed_lies_under_a_whole_scene_and_is_never_sure(corpus):
         gather(data, 16_000)
 
 
-def test_only_emergencies_are_distant(corpus, sources):
+def test_distant_sounds_are_mostly_emergencies_but_not_all(corpus, sources):
     known, rng = Tree({"emergency": None, "whirr": "emergency"}), np.random.default_rng(0)
     urgent = gather(Data(corpora=(corpus / "sounds",)), 16_000, known=known).training
-    assert {x.label for _ in range(9) for x in mix_scene(rng, urgent, 4, {"distant": 1}).sounds} == {"whirr"}
+    labels = [x.label for _ in range(30) for x in mix_scene(rng, urgent, 4, {"distant": 1}).sounds]
+    assert labels.count("whirr") > labels.count("rattle") > 0
     assert not mix_scene(rng, sources, 4, {"distant": 99, "calm": 1}).sounds
 
 
@@ -102,6 +103,14 @@ def test_handling_noise_is_mostly_bass(seed):
     power = np.abs(np.fft.rfft(noise)) ** 2
     assert (len(noise), noise.std()) == (64_001, pytest.approx(1, abs=0.01))
     assert power[: len(power) // 8].sum() > 0.7 * power.sum()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_automatic_gain_turns_down_what_is_loud_and_recovers_slowly(seed):
+    samples = np.repeat(np.float32([0.001, 1, 0.001]), [8000, 8000, 16_001])
+    gains = levelled(np.random.default_rng(seed), samples, 16_000) / samples
+    assert gains[0] == 1 >= gains[-1] > gains[16_400] > gains[12_000]
+    assert gains[16_400] < 0.8
 
 
 @pytest.mark.parametrize(

@@ -15,12 +15,13 @@ from seidkit.training.corpus import Clip, Waves
 from seidkit.training.material import gather
 from seidkit.training.recipe import Data
 from seidkit.training.sources import at_speed
+from seidkit.training.streaming import load_weights
 from seidkit_hissnet import MODEL
 from seidkit_hissnet.training.options import FEATURES
 from seidkit_hissnet.training.voice import acoustics
 from seidkit_hissnet.training.voice.attaching import move_head
 from seidkit_hissnet.training.voice.calibration import run_trials
-from seidkit_hissnet.training.voice.network import VoiceLearner, prototypical_loss
+from seidkit_hissnet.training.voice.network import TAUGHT_SIZE, VoiceLearner, prototypical_loss
 from seidkit_hissnet.training.voice.options import Shape
 from seidkit_hissnet.training.voice.speakers import split_voices
 from seidkit_hissnet.training.voice.steadying import steadying
@@ -73,6 +74,24 @@ def test_training_goes_on_from_a_head_without_its_checkpoint(trained, corpus, tm
     model = "head = 'donor'\nchannels = 4\nwhitening = 0"
     again = run(tmp_path, "steps = 1\nlearning_rate = 1e-9", model, [corpus / "voices.csv"])
     assert voice(again, sample) @ voice(trained, sample) > 0.9
+
+
+def test_a_trained_head_gains_excitations_that_change_nothing_at_first(trained, corpus, tmp_path, sample):
+    model = f"head = '{trained}'\nwhitening = 0\n{TINY.replace('size = 8', 'size = 8, squeezed = 4')}"
+    grown = run(tmp_path, "steps = 0", model, [corpus / "voices.csv"])
+    assert any("excitations" in name for name in load_weights(grown / "voice.onnx"))
+    np.testing.assert_allclose(voice(grown, sample), voice(trained, sample), atol=0.01)
+
+
+@torch.no_grad()
+def test_priming_lets_the_imitation_predict_the_teacher():
+    torch.manual_seed(0)
+    learner, frames = VoiceLearner(Shape(front=4, width=32, blocks=0, top=32, size=8), 0).eval(), torch.randn(99, 8, 64)
+    learner.adopt(learner.table(), frames)
+    moments = learner.normalise(learner.moments(frames))
+    wanted = moments @ torch.randn(64, TAUGHT_SIZE)
+    learner.prime(frames, wanted + 5)
+    assert torch.cosine_similarity(learner.imitate(moments), wanted).mean() > 0.9
 
 
 def test_a_model_without_a_voice_head_has_none_to_give(trained, tmp_path):

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from seidkit.training.convolution import Convolution
 from seidkit.training.streaming import Past, by_run
 
 STAGES = ((16, (1, 1)), (24, (2, 2)), (32, (2, 2)), (64, (2, 2)), (96, (1, 1)), (160, (1, 2)), (320, (1, 1)))
@@ -23,7 +24,7 @@ def standardised(frames: Tensor) -> Tensor:
 
 
 def unit(inputs: int, outputs: int, *, linear: bool = False, **options: object) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, **{"kernel_size": 1, "bias": False, **options})  # type: ignore[arg-type]
+    convolution = Convolution(inputs, outputs, **{"kernel_size": 1, "bias": False, **options})  # type: ignore[arg-type]
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.Identity() if linear else nn.ReLU(inplace=True))
 
 

@@ -84,6 +84,7 @@ class Options:
         factory=lambda: {"sounds": 46, "lasting": 10, "talk": 12, "dialogue": 10, "music": 17, "calm": 5},
         validator=attrs.validators.deep_iterable(in_(tuple(LAYOUTS))),
     )
+    mining: Mapping[str, float] = attrs.Factory(dict)
     track_weights: Mapping[str, float] = attrs.Factory(dict)
     onset_weight: float = attrs.field(default=1.0, validator=ge(0))
     twins: int = attrs.field(default=0, validator=ge(0))
@@ -104,6 +105,8 @@ class Options:
     def __attrs_post_init__(self) -> None:
         if self.twins > self.scenes:
             raise ValueError(f"model.twins is {self.twins}; it may be no more than model.scenes, {self.scenes}")
+        if bool(self.mining) != bool(self.layouts.get("mistaken")):
+            raise ValueError("model.mining and a weight for mistaken in model.layouts need each other")
         if self.texture and (self.encoder or not self.evened_view):
             raise ValueError("model.texture needs model.evened_view, and the MobileNet encoder")
 

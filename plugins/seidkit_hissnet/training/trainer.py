@@ -14,8 +14,9 @@ from seidkit.folder import MANIFEST, Manifest, save_folder
 from seidkit.ontology import ROOT, Ontology, load_ontology
 from seidkit.records import build
 from seidkit.settings import Settings
-from seidkit.training.loop import fit, inherit, prepare
+from seidkit.training.loop import fit, inherit, prepare, resumes
 from seidkit.training.material import Material, gather
+from seidkit.training.mining import mistaken
 from seidkit.training.progress import console
 from seidkit.training.recipe import Recipe
 from seidkit.training.teacher import Teacher
@@ -46,6 +47,8 @@ def train(recipe: Recipe) -> None:
         raise TrainingError(f"model.score_offsets names {label!r}, which is no track{suggestion(label, tracks)}")
     settings = _settings(recipe, start or MODEL, material.tree)
     device, teacher = prepare(recipe), Teacher(recipe.teacher) if recipe.teacher else None
+    if options.mining:
+        material.training.mistaken = mistaken(start, material.training, options.mining)
     batches = Batches(material.training, recipe.data, options, teacher)
     own = build_encoder(options.encoder, recipe.folder) if options.encoder else None
     learner = Learner(material.tree, shape, options, len(batches.speakers), teacher.sizes if teacher else None, own)
@@ -54,7 +57,7 @@ def train(recipe: Recipe) -> None:
     if start and manifest:
         inherited = inherit(learner, start)
         _go_on(learner, material.tree, start, manifest)
-        if not (inherited or recipe.freeze_encoder):
+        if not (inherited or recipe.freeze_encoder or resumes(recipe)):
             prime(learner, batches, recipe.steps)
     elif recipe.start == IMAGENET and isinstance(learner.encoder, CausalMobileNet):
         imagenet.adopt(learner.encoder, imagenet.download())

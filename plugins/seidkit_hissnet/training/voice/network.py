@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from seidkit.training.convolution import Convolution
 from seidkit.training.loop import Batch
 from seidkit.training.muon import fastest_type
 from seidkit_hissnet.training.options import FEATURES
@@ -13,12 +14,21 @@ from seidkit_hissnet.voices import STRIDE_FRAMES
 TAUGHT_SIZE = 256
 _SCALE = 15
 _TEACHER_WEIGHT = 12
+_RIDGE = 0.1
 Pair = tuple[int, int]
 
 
 def _unit(inputs: int, outputs: int, taps: Pair = (1, 1), stride: Pair = (1, 1), groups: int = 1) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, taps, stride, (taps[0] // 2, taps[1] // 2), groups=groups, bias=False)
+    convolution = Convolution(inputs, outputs, taps, stride, (taps[0] // 2, taps[1] // 2), groups=groups, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def _excitation(width: int, squeezed: int) -> nn.Sequential:
+    """Weighs a block's channels by what the whole piece holds (Hu et al. 2018). At first it changes nothing."""
+    last = nn.Conv2d(squeezed, width, 1)
+    for parameter in last.parameters():
+        nn.init.zeros_(parameter)
+    return nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(width, squeezed, 1), nn.ReLU(), last, nn.Tanh())
 
 
 class VoiceNetwork(nn.Module):
@@ -38,6 +48,7 @@ class VoiceNetwork(nn.Module):
             nn.Sequential(_unit(width, width), _unit(width, width, (3, 1), groups=width)[:2], _unit(width, width))
             for _ in range(shape.blocks)
         )
+        self.excitations = nn.ModuleList(_excitation(width, shape.squeezed) for _ in self.blocks if shape.squeezed)
         self.top = _unit(width, shape.top)
         self.gate = nn.Linear(shape.top, 1)
 
@@ -50,8 +61,9 @@ class VoiceNetwork(nn.Module):
         for residual in self.residuals:
             x = x + residual(x)
         x = self.join(x.permute(0, 2, 3, 1).reshape(len(frames), -1, 1, self._flat).permute(0, 3, 1, 2))
-        for block in self.blocks:
-            x = x + block(x)
+        for index, block in enumerate(self.blocks):
+            y = block(x)
+            x = x + (y * (1 + self.excitations[index](x)) if self.excitations else y)
         features = self.top(x).flatten(2).transpose(1, 2)
         return features, self.gate(features).sigmoid()
 
@@ -85,7 +97,7 @@ class VoiceLearner(nn.Module):
         moments = self.normalise(self.moments(frames.flatten(0, 1))).unflatten(0, frames.shape[:2])
         losses = {"voice": prototypical_loss(functional.normalize(self.project(moments), dim=2), self._margin)}
         if (taught := batch.get("taught")) is not None:
-            imitated = self.imitate(moments[:, : taught.shape[1]])
+            imitated = self.imitate(moments[: len(taught), : taught.shape[1]])
             cosines = functional.cosine_similarity(imitated, taught - taught.mean((0, 1)), dim=2)
             losses["teacher"] = _TEACHER_WEIGHT * (1 - cosines.mean())
         return losses
@@ -105,6 +117,15 @@ class VoiceLearner(nn.Module):
         means, deviations = self._statistics()
         self.project.weight.copy_(table[:, :-1] * deviations)
         self.project.bias.copy_(table[:, -1] + table[:, :-1] @ means)
+
+    @torch.no_grad()
+    def prime(self, frames: Tensor, taught: Tensor) -> None:
+        """Fits the imitation, which a model's folder lacks, to the teacher's vectors for these pieces."""
+        moments = self.normalise(self.moments(frames))
+        gram = moments.T @ moments + _RIDGE * len(moments) * torch.eye(moments.shape[1])
+        weights = torch.linalg.solve(gram, moments.T @ (taught - taught.mean(0))).T
+        self.imitate.weight.copy_(weights * self.imitate.weight.norm() / weights.norm())
+        self.imitate.bias.zero_()
 
     @torch.no_grad()
     def blend(self, frames: Tensor, weight: float) -> None:
