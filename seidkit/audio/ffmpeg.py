@@ -76,8 +76,7 @@ def _blocks(frames: Iterable[av.AudioFrame], layout: av.AudioLayout, rate: int) 
     for (sample_format, *_), run in itertools.groupby(
         frames, lambda frame: (frame.format.name, frame.layout, frame.sample_rate)
     ):
-        # Frames that need no change pass through. Older PyAV miscounts the planes of eight or more channels.
-        converter = av.AudioResampler(sample_format if channels < 8 else "flt", layout, rate)
+        converter = av.AudioResampler(sample_format, layout, rate)  # frames that need no change pass through
         for batch in itertools.chain(_batches(run, block_samples(channels)), [None]):
             for frame in converter.resample(batch):
                 yield frame.to_ndarray().T if frame.format.is_planar else frame.to_ndarray().reshape(-1, channels)

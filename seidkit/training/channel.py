@@ -57,7 +57,8 @@ def levelled(rng: Generator, samples: Floats, sample_rate: int) -> Floats:
     fall = spread(rng, 4, 120) / 200 * np.arange(len(db))
     held = np.maximum.accumulate(db + fall) - fall
     cut = (held - db.max() + rng.uniform(10, 35)).clip(0) * rng.uniform(0.4, 0.9)
-    return samples * np.interp(np.arange(len(samples)) / tick, np.arange(len(db)), 10 ** (-cut / 20)).astype(np.float32)
+    gains = np.interp(np.arange(len(samples)) / tick, np.arange(len(db)), 10 ** (-cut / 20))
+    return np.asarray(samples * gains, np.float32)
 
 
 def digitise(rng: Generator, samples: Floats) -> Floats:
