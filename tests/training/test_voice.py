@@ -15,7 +15,6 @@ from seidkit.training.corpus import Clip, Waves
 from seidkit.training.material import gather
 from seidkit.training.recipe import Data
 from seidkit.training.sources import at_speed
-from seidkit.training.streaming import load_weights
 from seidkit_hissnet import MODEL
 from seidkit_hissnet.training.options import FEATURES
 from seidkit_hissnet.training.voice import acoustics
@@ -74,13 +73,6 @@ def test_training_goes_on_from_a_head_without_its_checkpoint(trained, corpus, tm
     model = "head = 'donor'\nchannels = 4\nwhitening = 0"
     again = run(tmp_path, "steps = 1\nlearning_rate = 1e-9", model, [corpus / "voices.csv"])
     assert voice(again, sample) @ voice(trained, sample) > 0.9
-
-
-def test_a_trained_head_gains_excitations_that_change_nothing_at_first(trained, corpus, tmp_path, sample):
-    model = f"head = '{trained}'\nwhitening = 0\n{TINY.replace('size = 8', 'size = 8, squeezed = 4')}"
-    grown = run(tmp_path, "steps = 0", model, [corpus / "voices.csv"])
-    assert any("excitations" in name for name in load_weights(grown / "voice.onnx"))
-    np.testing.assert_allclose(voice(grown, sample), voice(trained, sample), atol=0.01)
 
 
 @torch.no_grad()

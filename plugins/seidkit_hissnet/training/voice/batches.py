@@ -1,6 +1,5 @@
 """A few views of each of many voices. A voice whose pitch and formants are shifted counts as another voice."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -48,8 +47,7 @@ class VoiceBatches:
         heard = self._channels(rng, np.concatenate(frames), filtered=options.filtered, noisy=options.noisy)
         batch = {"frames": heard.reshape(count, VIEWS, PIECE_FRAMES, FEATURES.bands)}
         if self.teacher:
-            pieces = frames[: math.ceil(options.taught * count), :_TAUGHT_VIEWS]
-            batch["taught"] = self.teacher(np.concatenate(pieces)).reshape(*pieces.shape[:2], -1)
+            batch["taught"] = self.teacher(np.concatenate(frames[:, :_TAUGHT_VIEWS])).reshape(count, _TAUGHT_VIEWS, -1)
         return batch
 
 

@@ -23,14 +23,6 @@ def _unit(inputs: int, outputs: int, taps: Pair = (1, 1), stride: Pair = (1, 1),
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-def _excitation(width: int, squeezed: int) -> nn.Sequential:
-    """Weighs a block's channels by what the whole piece holds (Hu et al. 2018). At first it changes nothing."""
-    last = nn.Conv2d(squeezed, width, 1)
-    for parameter in last.parameters():
-        nn.init.zeros_(parameter)
-    return nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(width, squeezed, 1), nn.ReLU(), last, nn.Tanh())
-
-
 class VoiceNetwork(nn.Module):
     """Log-mel frames (batch, frames, bands) to the rows that `VoiceHead` adds up, one for every four frames.
 
@@ -48,7 +40,6 @@ class VoiceNetwork(nn.Module):
             nn.Sequential(_unit(width, width), _unit(width, width, (3, 1), groups=width)[:2], _unit(width, width))
             for _ in range(shape.blocks)
         )
-        self.excitations = nn.ModuleList(_excitation(width, shape.squeezed) for _ in self.blocks if shape.squeezed)
         self.top = _unit(width, shape.top)
         self.gate = nn.Linear(shape.top, 1)
 
@@ -61,9 +52,8 @@ class VoiceNetwork(nn.Module):
         for residual in self.residuals:
             x = x + residual(x)
         x = self.join(x.permute(0, 2, 3, 1).reshape(len(frames), -1, 1, self._flat).permute(0, 3, 1, 2))
-        for index, block in enumerate(self.blocks):
-            y = block(x)
-            x = x + (y * (1 + self.excitations[index](x)) if self.excitations else y)
+        for block in self.blocks:
+            x = x + block(x)
         features = self.top(x).flatten(2).transpose(1, 2)
         return features, self.gate(features).sigmoid()
 
@@ -97,7 +87,7 @@ class VoiceLearner(nn.Module):
         moments = self.normalise(self.moments(frames.flatten(0, 1))).unflatten(0, frames.shape[:2])
         losses = {"voice": prototypical_loss(functional.normalize(self.project(moments), dim=2), self._margin)}
         if (taught := batch.get("taught")) is not None:
-            imitated = self.imitate(moments[: len(taught), : taught.shape[1]])
+            imitated = self.imitate(moments[:, : taught.shape[1]])
             cosines = functional.cosine_similarity(imitated, taught - taught.mean((0, 1)), dim=2)
             losses["teacher"] = _TEACHER_WEIGHT * (1 - cosines.mean())
         return losses

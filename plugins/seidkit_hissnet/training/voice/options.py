@@ -16,7 +16,6 @@ class Shape:
     residuals: int = attrs.field(default=0, validator=ge(0))
     width: int = attrs.field(default=256, validator=ge(16))
     blocks: int = attrs.field(default=2, validator=ge(0))
-    squeezed: int = attrs.field(default=0, validator=ge(0))
     top: int = attrs.field(default=512, validator=ge(16))
     size: int = attrs.field(default=128, validator=[ge(2), le(256)])
 
@@ -28,7 +27,6 @@ class Options:
     voices: int = attrs.field(default=64, validator=ge(2))
     margin: float = 0.15
     resemblyzer: bool = False
-    taught: float = attrs.field(default=1.0, validator=[gt(0), le(1.0)])
     imitation: float = attrs.field(default=0.0, validator=ge(0))
     warped: float = attrs.field(default=0.6, validator=_SHARE)
     wavering: float = attrs.field(default=0.0, validator=[ge(0.0), le(0.1)])

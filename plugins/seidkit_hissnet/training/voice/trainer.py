@@ -52,12 +52,11 @@ def _learn(recipe: Recipe, options: Options, start: Path, donor: Path | None) ->
     material, device = gather(recipe.data, FEATURES.sample_rate, known=load_folder(start).ontology), prepare(recipe)
     (training, held_back), rng = split_voices(recipe.data, material, options.held_back), np.random.default_rng(0)
     batches, learner = VoiceBatches(rng, training, material.training, options), VoiceLearner(shape, options.margin)
-    if donor:
-        restore(learner, donor, _pieces(rng, batches))
     if options.resemblyzer and recipe.steps:
         batches.teacher = VoiceTeacher()
-        if donor:
-            pieces = _pieces(rng, batches)
+    if donor:
+        restore(learner, donor, pieces := _pieces(rng, batches))
+        if batches.teacher:
             learner.prime(torch.from_numpy(pieces), torch.from_numpy(batches.teacher(pieces)))
     fit(learner, batches, recipe, device)
     if recipe.steps and options.imitation:
@@ -84,9 +83,9 @@ def _shape(options: Options, donor: Path | None) -> Shape:
     if donor is None:
         return options.shape or Shape()
     shape = build(Shape, voice_head(donor)[1])
-    if options.shape and shape not in (options.shape, attrs.evolve(options.shape, squeezed=0)):
+    if options.shape not in (None, shape):
         raise TrainingError(f"the recipe's model.shape differs from that of the voice head in {donor}")
-    return options.shape or shape
+    return shape
 
 
 def _pieces(rng: Generator, batches: VoiceBatches) -> Floats:
