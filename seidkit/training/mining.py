@@ -6,7 +6,6 @@ from pathlib import Path
 import attrs
 
 from seidkit.detector import Detector
-from seidkit.errors import TrainingError
 from seidkit.ontology import MUSIC, SPEECH
 from seidkit.settings import Settings
 from seidkit.training.corpus import Clip
@@ -16,13 +15,11 @@ from seidkit.training.sources import Pool, Sources
 _BEFORE_S, _AFTER_S = 2.0, 3.0
 
 
-def mistaken(model: Path | None, sources: Sources, thresholds: Mapping[str, float]) -> Pool | None:
+def mistaken(model: Path, sources: Sources, thresholds: Mapping[str, float]) -> Pool | None:
     """Excerpts in which the model, at these thresholds, reports one of their labels in a clip of another branch.
 
     Speech is not searched, since there is much of it and it is seldom mistaken.
     """
-    if model is None:
-        raise TrainingError('model.mining looks for the mistakes of a trained model; add start = "hissnet"')
     detector = Detector(model, settings=Settings(thresholds=thresholds))
     clips = [clip for clip in sources.clips if clip.label in sources.tree and sources.kind(clip.label) != SPEECH]
     found = [part for clip in tracked(clips, "Mining") for part in _excerpts(detector, sources, clip, thresholds)]

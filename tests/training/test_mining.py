@@ -1,8 +1,6 @@
 import numpy as np
-import pytest
 import soundfile
 
-from seidkit.errors import TrainingError
 from seidkit.ontology import load_ontology
 from seidkit.training.material import gather
 from seidkit.training.mining import mistaken
@@ -37,5 +35,3 @@ def test_an_alarm_in_a_clip_of_another_branch_is_mined_and_played_under_the_clip
 def test_speech_is_a_mistake_only_in_music(tmp_path, sample):
     sources = sources_of(tmp_path, sample, ["dog", "music"])
     assert {clip.label for clip in mistaken(MODEL, sources, {"speech": 0.5}).clips} == {"music"}
-    with pytest.raises(TrainingError, match="add start"):
-        mistaken(None, sources, {"speech": 0.5})

@@ -94,6 +94,7 @@ class Options:
     skipping: float = attrs.field(default=0.0, validator=[ge(0), lt(1)])
     warp: float = attrs.field(default=0.0, validator=ge(0))
     teacher_weight: float = attrs.field(default=1.0, validator=ge(0))
+    retained: float = attrs.field(default=0.0, validator=[ge(0), lt(1)])
     class_margin: float = 0.1
     speaker_margin: float = 0.15
     score_offsets: Mapping[str, float] = attrs.Factory(dict)

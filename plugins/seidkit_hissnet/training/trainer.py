@@ -32,6 +32,7 @@ from seidkit_hissnet.training.options import FEATURES, Options, OwnEncoder, Shap
 from seidkit_hissnet.training.own_encoder import build_encoder
 from seidkit_hissnet.training.priming import prime
 from seidkit_hissnet.training.rehearsal import rehearse_export
+from seidkit_hissnet.training.retaining import retaining
 from seidkit_hissnet.training.texture import SOURCE, resize_views
 
 IMAGENET = "imagenet"
@@ -40,6 +41,8 @@ IMAGENET = "imagenet"
 def train(recipe: Recipe) -> None:
     options, start = recipe.options(Options), start_folder(recipe)
     manifest = Manifest.load(start / MANIFEST) if start else None
+    if not start and (options.mining or options.retained):
+        raise TrainingError('model.mining and model.retained need a trained model; add start = "hissnet" to the recipe')
     shape = _shape(options, manifest)
     _check_encoder(recipe, options.encoder, manifest)
     material = gather(recipe.data, FEATURES.sample_rate, known=load_ontology(start / "labels.csv") if start else None)
@@ -47,7 +50,7 @@ def train(recipe: Recipe) -> None:
         raise TrainingError(f"model.score_offsets names {label!r}, which is no track{suggestion(label, tracks)}")
     settings = _settings(recipe, start or MODEL, material.tree)
     device, teacher = prepare(recipe), Teacher(recipe.teacher) if recipe.teacher else None
-    if options.mining:
+    if start and options.mining:
         material.training.mistaken = mistaken(start, material.training, options.mining)
     batches = Batches(material.training, recipe.data, options, teacher)
     own = build_encoder(options.encoder, recipe.folder) if options.encoder else None
@@ -67,7 +70,8 @@ def train(recipe: Recipe) -> None:
         learner.encoder.skip_blocks(options.skipping)
         if options.frozen_stages:
             learner.encoder.freeze(options.frozen_stages)
-    fit(learner, batches, recipe, device)
+    with retaining(learner.encoder, options.retained), retaining(learner.pyramid, options.retained):
+        fit(learner, batches, recipe, device)
     finish(learner, material, shape, recipe, settings)
 
 
