@@ -193,6 +193,7 @@ def test_distilling_from_imagenet_weights_lowers_the_teachers_losses(shared, cor
         ("freeze_encoder = true", "", 'start = "hissnet"'),
         ('start = "hissnet"', TINY, "model.shape differs"),
         ("", "retained = 0.5", "need a trained model"),
+        ('start = "hissnet"', "retained = 0.5", "what is learnt of 'rattle'"),
         ("", "mining = { whirr = 0.2 }", "need each other"),
         ("", "twins = 17", "no more than model.scenes"),
         ("", "alfa = 1", "did you mean 'alpha'"),

@@ -1,4 +1,4 @@
-"""Ends a run part of the way back to its start (Wortsman et al. 2022). The mean of two models errs less than either."""
+"""Ends a run part of the way back to its start (Wortsman et al. 2022). Their mean often errs less than either."""
 
 import contextlib
 import copy

@@ -41,13 +41,12 @@ IMAGENET = "imagenet"
 def train(recipe: Recipe) -> None:
     options, start = recipe.options(Options), start_folder(recipe)
     manifest = Manifest.load(start / MANIFEST) if start else None
-    if not start and (options.mining or options.retained):
-        raise TrainingError('model.mining and model.retained need a trained model; add start = "hissnet" to the recipe')
     shape = _shape(options, manifest)
     _check_encoder(recipe, options.encoder, manifest)
     material = gather(recipe.data, FEATURES.sample_rate, known=load_ontology(start / "labels.csv") if start else None)
     for label in sorted(options.score_offsets.keys() - {*(tracks := tracks_of(material.tree))}):
         raise TrainingError(f"model.score_offsets names {label!r}, which is no track{suggestion(label, tracks)}")
+    _check_start(options, manifest, material.tree)
     settings = _settings(recipe, start or MODEL, material.tree)
     device, teacher = prepare(recipe), Teacher(recipe.teacher) if recipe.teacher else None
     if start and options.mining:
@@ -138,6 +137,14 @@ def _shape(options: Options, manifest: Manifest | None) -> Shape:
             "it may only have fewer channels in hidden and bottleneck"
         )
     return options.shape or shape
+
+
+def _check_start(options: Options, manifest: Manifest | None, tree: Ontology) -> None:
+    if not manifest and (options.mining or options.retained):
+        raise TrainingError('model.mining and model.retained need a trained model; add start = "hissnet" to the recipe')
+    if manifest and options.retained:
+        for label in sorted({*tracks_of(tree)} - {*manifest.frame_head.options["tracks"]}):
+            raise TrainingError(f"model.retained would undo what is learnt of {label!r}, which {manifest.name} lacks")
 
 
 def _check_encoder(recipe: Recipe, own: OwnEncoder | None, manifest: Manifest | None) -> None:
