@@ -5,6 +5,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from seidkit.training.regression import ridge
 from seidkit_hissnet.training.learner import Learner
 from seidkit_hissnet.training.mobilenet import CausalMobileNet, standardised
 from seidkit_hissnet.training.narrowing import narrow
@@ -31,7 +32,7 @@ def prune(wide: Learner, thin: Learner, frames: Tensor) -> None:
 
 @torch.no_grad()
 def refit(layer: nn.Linear, inputs: Tensor, targets: Tensor) -> None:
-    layer.weight.copy_(weights := _solve(inputs, targets))
+    layer.weight.copy_(weights := ridge(inputs, targets, _RIDGE))
     layer.bias.copy_(targets.mean(0) - weights @ inputs.mean(0))
 
 
@@ -39,14 +40,6 @@ def principal_axes(vectors: Tensor, count: int) -> Tensor:
     """The directions, as columns, that keep the most of the distances among the vectors."""
     axes: Tensor = torch.linalg.eigh(vectors.T @ vectors)[1][:, -count:]
     return axes
-
-
-def _solve(inputs: Tensor, targets: Tensor) -> Tensor:
-    centred = inputs - inputs.mean(0)
-    gram = (centred.T @ centred).double()
-    gram += _RIDGE * gram.diagonal().mean() * torch.eye(len(gram))
-    weights: Tensor = torch.linalg.solve(gram, (centred.T @ targets).double()).T.float()
-    return weights
 
 
 def _refit_blocks(wide: CausalMobileNet, thin: CausalMobileNet, frames: Tensor) -> None:
@@ -67,7 +60,7 @@ def _rows(maps: Tensor) -> Tensor:
 
 def _refit_unit(unit: nn.Module, inputs: Tensor, targets: Tensor) -> None:
     """Each kernel keeps its norm, which the learning rate suits; the normalisation after it sets the scale."""
-    state, weights = unit.state_dict(), _solve(inputs, targets)
+    state, weights = unit.state_dict(), ridge(inputs, targets, _RIDGE)
     kernel = nn.functional.normalize(weights) * state["0.weight"].flatten(1).norm(dim=1, keepdim=True)
     state["0.weight"].copy_(kernel[..., None, None])
     state["1.running_mean"].copy_(kernel @ inputs.mean(0))

@@ -7,6 +7,7 @@ from torch.nn import functional
 from seidkit.training.convolution import Convolution
 from seidkit.training.loop import Batch
 from seidkit.training.muon import fastest_type
+from seidkit.training.regression import ridge
 from seidkit_hissnet.training.options import FEATURES
 from seidkit_hissnet.training.voice.options import Shape
 from seidkit_hissnet.voices import STRIDE_FRAMES
@@ -111,9 +112,7 @@ class VoiceLearner(nn.Module):
     @torch.no_grad()
     def prime(self, frames: Tensor, taught: Tensor) -> None:
         """Fits the imitation, which a model's folder lacks, to the teacher's vectors for these pieces."""
-        moments = self.normalise(self.moments(frames))
-        gram = moments.T @ moments + _RIDGE * len(moments) * torch.eye(moments.shape[1])
-        weights = torch.linalg.solve(gram, moments.T @ (taught - taught.mean(0))).T
+        weights = ridge(self.normalise(self.moments(frames)), taught, _RIDGE)
         self.imitate.weight.copy_(weights * self.imitate.weight.norm() / weights.norm())
         self.imitate.bias.zero_()
 
