@@ -9,6 +9,7 @@ import numpy as np
 from seidkit.arrays import Floats
 from seidkit.audio import open_audio
 from seidkit.backend import Backend
+from seidkit.encoder import FRAMES
 from seidkit.engine.analysis import Analysis, Evidence, Scored
 from seidkit.engine.clips import scored_blocks
 from seidkit.engine.tape import spectrum_bins
@@ -65,7 +66,14 @@ class Space:
 
     @functools.cached_property
     def id(self) -> str:
-        return f"{self.backend.encoder.id}/{self.head.id}/{self.node or VERSION}"
+        return f"{self._makers}/{self.node or VERSION}"
+
+    @property
+    def _makers(self) -> str:
+        """A head that reads only the frames outlives the encoder, and with it the vectors that have no audio."""
+        encoder = self.backend.encoder
+        source = attrs.astuple(encoder.features) if {*self.head.needs} == {FRAMES} else encoder.id
+        return f"{source}/{self.head.id}"
 
     @property
     def tracks(self) -> list[str]:
@@ -146,7 +154,7 @@ class Summaries(Space):
 
     @functools.cached_property
     def id(self) -> str:
-        return f"{self.backend.encoder.id}/{self.head.id}/summaries"
+        return f"{self._makers}/summaries"
 
     def vector(self, evidence: Evidence) -> Floats:
         return evidence.mean
