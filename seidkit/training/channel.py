@@ -2,19 +2,21 @@
 
 import functools
 
+import attrs
 import av
 import numpy as np
 import soxr
 from numpy.random import Generator
 from scipy import fft
+from scipy.ndimage import uniform_filter1d
 from scipy.signal import butter, lfilter
 
 from seidkit.arrays import Floats
 from seidkit.training.corpus import BACKGROUND, ROOM
-from seidkit.training.sources import Sources
+from seidkit.training.sources import Sound, Sources
 from seidkit.training.synthesis.chance import spread
 
-_ROOM_S = 0.5
+_ROOM_S, _ECHO_S = 0.5, 0.7
 
 
 def record(rng: Generator, sources: Sources, dry: Floats, *, snr_db: float, room_share: float) -> Floats:
@@ -30,6 +32,17 @@ def record(rng: Generator, sources: Sources, dry: Floats, *, snr_db: float, room
     if rng.random() < 0.7:
         spectrum *= _microphone(rng, rate, len(spectrum))
     return np.asarray(fft.irfft(spectrum, size)[:count], np.float32)
+
+
+def carried(rng: Generator, sound: Sound, rate: int) -> Sound:
+    """The sound from some streets away: walls echo it, the air dulls it, and gusts make it swell and fade."""
+    samples, delays_s = sound.samples.copy(), rng.uniform(0.02, _ECHO_S, rng.integers(2, 12))
+    for delay, gain in zip(delays_s * rate, rng.uniform(0.2, 1) * np.exp(-3 * delays_s), strict=True):
+        samples[int(delay) :] += sound.samples[: -int(delay)] * np.float32(gain * rng.uniform(-1, 1))
+    samples = lfilter(*butter(rng.integers(1, 3), spread(rng, 0.04, 0.3) * rate, fs=rate), samples).astype(np.float32)
+    samples *= _swell(rng, len(samples), rate * spread(rng, 0.1, 1), rng.uniform(0.1, 0.6))
+    loudest = np.sqrt(uniform_filter1d(np.square(samples), rate // 20).max())
+    return attrs.evolve(sound, samples=samples / (loudest + np.float32(1e-9)), possible=np.ones_like(sound.possible))
 
 
 def compress(rng: Generator, samples: Floats, sample_rate: int) -> Floats:
@@ -82,14 +95,19 @@ def ambience(rng: Generator, sources: Sources, count: int) -> Floats:
 
 def handling(rng: Generator, count: int, rate: int) -> Floats:
     """What clothes, breath and draughts do to a microphone: a rumble that comes and goes, at an amplitude of 1."""
-    knots = np.arange(0, count + rate, rate * spread(rng, 0.02, 1.2))
-    swell = np.interp(np.arange(0, count, 16), knots, rng.normal(0, rng.uniform(0.4, 1.4), len(knots)))
+    swell = _swell(rng, count, rate * spread(rng, 0.02, 1.2), rng.uniform(0.4, 1.4))
     noise = rng.standard_normal(count, np.float32)
     if rng.random() < 0.4:
         noise *= noise * noise * (rng.random(count, np.float32) < spread(rng, 0.002, 0.1))  # It crackles.
-    noise *= np.exp(swell, dtype=np.float32).repeat(16)[:count]
-    rumble = lfilter(*butter(rng.integers(1, 3), spread(rng, 25, 350), fs=rate), noise).astype(np.float32)
+    rumble = lfilter(*butter(rng.integers(1, 3), spread(rng, 25, 350), fs=rate), noise * swell).astype(np.float32)
     return np.asarray(rumble / (rumble.std() + 1e-9), np.float32)
+
+
+def _swell(rng: Generator, count: int, spacing: float, depth: float) -> Floats:
+    """Gains that wander around 1, with a new aim every `spacing` samples."""
+    knots = np.arange(0, count + spacing, spacing)
+    logs = np.interp(np.arange(0, count, 16), knots, rng.normal(0, depth, len(knots)))
+    return np.asarray(np.exp(logs, dtype=np.float32).repeat(16)[:count])
 
 
 @functools.cache

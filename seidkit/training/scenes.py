@@ -9,7 +9,7 @@ from numpy.random import Generator
 from seidkit.arrays import Floats
 from seidkit.features import ENVELOPE_RATE
 from seidkit.ontology import CHIME, MUSIC, SPEECH
-from seidkit.training.channel import compress, digitise, handling, levelled, record
+from seidkit.training.channel import carried, compress, digitise, handling, levelled, record
 from seidkit.training.sources import Sound, Sources
 from seidkit.training.synthesis.chance import pick
 
@@ -94,12 +94,15 @@ def _lasting(rng: Generator, sources: Sources, scene: Scene) -> Channel:
 
 
 def _distant(rng: Generator, sources: Sources, scene: Scene) -> Channel:
-    """A sound far away, no louder than what lies around it.
+    """A sound or two of one kind, far away and no louder than what lies around them.
 
     Half are emergencies, whose tones still stand out. Without the other half, any faint tone would be taken for one.
     """
     label = pick(rng, sources.emergencies) if rng.random() < 0.5 else sources.any_sound(rng)
-    scene.place(sources.draw(rng, label, scene.seconds), rng.uniform(-2, 2))
+    for gain_db in (0, rng.uniform(-10, 0))[: 1 + (rng.random() < 0.3)]:
+        sound = sources.draw(rng, label, scene.seconds)
+        heard = carried(rng, sound, scene.sample_rate) if rng.random() < 0.6 else sound
+        scene.place(heard, rng.uniform(-2, 3), gain_db)
     if sources.beds and rng.random() < 0.6:
         _lay_bed(rng, sources, scene, rng.uniform(-10, 3))
     return rng.uniform(0, 18), 0.85

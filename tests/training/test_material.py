@@ -10,11 +10,12 @@ from seidkit.errors import TrainingError
 from seidkit.features import envelope
 from seidkit.ontology import Tree
 from seidkit.training.activity import activity
-from seidkit.training.channel import compress, handling, levelled
+from seidkit.training.channel import carried, compress, handling, levelled
 from seidkit.training.corpus import Clip, split
 from seidkit.training.material import gather
 from seidkit.training.recipe import Data, Recipe
 from seidkit.training.scenes import LAYOUTS, Scene, mix_scene
+from seidkit.training.sources import Sound
 from seidkit.training.twins import twin
 
 
@@ -103,6 +104,19 @@ def test_handling_noise_is_mostly_bass(seed):
     power = np.abs(np.fft.rfft(noise)) ** 2
     assert (len(noise), noise.std()) == (64_001, pytest.approx(1, abs=0.01))
     assert power[: len(power) // 8].sum() > 0.7 * power.sum()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_carried_sound_is_duller_and_echoes_where_its_absence_is_not_taught(seed):
+    rng, sure = np.random.default_rng(seed), np.arange(200) // 20 == 1
+    burst = rng.standard_normal(16_000, np.float32) * sure.repeat(80)
+    far = carried(rng, Sound("bang", "", burst, sure, sure), 16_000)
+    power = np.abs(np.fft.rfft(far.samples)) ** 2
+    assert power[6000:].sum() < 0.5 * power[:2000].sum()
+    assert np.convolve(far.samples**2, np.ones(800) / 800).max() == pytest.approx(1, abs=0.01)
+    assert np.abs(far.samples[3600:]).max() > 0.01
+    assert far.possible.all()
+    assert np.array_equal(far.sure, sure)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -43,8 +43,8 @@ def soft_tones(rng: Generator, sample_rate: int) -> Floats:
 
 
 def _motif(rng: Generator, note: Callable[[float], Floats], sample_rate: int) -> Floats:
-    """One to four notes in quick succession."""
-    semitones = np.cumsum([0, *rng.choice(STEPS_SEMITONES, pick(rng, (0, 0, 1, 1, 1, 2, 2, 3)))])
+    """One to seven notes in quick succession."""
+    semitones = np.cumsum([0, *rng.choice(STEPS_SEMITONES, pick(rng, (0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 5, 6)))])
     pitches = spread(rng, 380, 2200) * 2 ** (semitones / 12)
     pitches /= max(1, pitches.max() / HIGHEST_HZ)
     wait_s = spread(rng, 0.05, 0.22)
