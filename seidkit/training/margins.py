@@ -15,7 +15,6 @@ class MarginClassifier(nn.Module):
 
     def forward(self, vectors: Tensor, answers: Tensor) -> Tensor:
         """Returns the summed loss of the unit vectors whose answer is not -1."""
-        vectors, answers = vectors[answers >= 0], answers[answers >= 0]
         cosines = vectors @ functional.normalize(self.centres, dim=1).T
-        logits = self.scale * (cosines - self.margin * functional.one_hot(answers, len(self.centres)))
-        return functional.cross_entropy(logits, answers, reduction="sum", label_smoothing=0.03)
+        logits = self.scale * (cosines - self.margin * functional.one_hot(answers.clamp(min=0), len(self.centres)))
+        return functional.cross_entropy(logits, answers, ignore_index=-1, reduction="sum", label_smoothing=0.03)

@@ -141,7 +141,7 @@ def twin_loss(logits: Tensor, early_rows: Tensor) -> Tensor:
     """
     scores = functional.avg_pool1d(logits.sigmoid().mT, 5, 1).mT.clamp(1e-5, 1 - 1e-5)
     count = scores.shape[1] - 2 * ROWS_PER_STEP  # a twin ends in silence
-    wanted = torch.stack([x[early : early + count] for x, early in zip(scores, early_rows, strict=False)]).detach()
+    wanted = torch.stack([scores[n, early : early + count] for n, early in enumerate(early_rows.tolist())]).detach()
     return divergence(scores[-len(wanted) :, :count].logit(), wanted).sum(-1).mean()
 
 
