@@ -59,7 +59,7 @@ def compress(rng: Generator, samples: Floats, sample_rate: int) -> Floats:
     packets = [av.Packet(bytes(packet)) for packet in encoder.encode(frame) + encoder.encode(None)]
     decoder.extradata = encoder.extradata
     decoded = np.concatenate([part.to_ndarray()[0] for packet in packets for part in decoder.decode(packet)])
-    restored = decoded.astype(np.float32) * level
+    restored = decoded.astype(np.float32) * (level / 32768)  # The decoder gives 16-bit integers.
     return np.resize(soxr.resample(restored, decoder.sample_rate, sample_rate, "MQ"), len(samples))
 
 

@@ -168,8 +168,9 @@ def test_each_stage_of_the_default_model_starts_from_the_output_of_the_last():
 
 
 @pytest.mark.parametrize("rate", [16_000, 32_000])
-def test_a_codec_changes_the_samples_but_not_their_timing(rate):
+def test_a_codec_changes_the_samples_but_not_their_timing_or_level(rate):
     time = np.arange(rate, dtype=np.float32) / rate
     sweep = np.sin(2 * np.pi * (200 + 400 * time) * time)
     coded = compress(np.random.default_rng(0), sweep, rate)
     assert 0.8 < np.corrcoef(sweep, coded)[0, 1] < 0.99999
+    assert coded.std() == pytest.approx(sweep.std(), rel=0.2)
