@@ -1,6 +1,5 @@
 """The training loop: seeded, resumable, on CPU or CUDA."""
 
-import contextlib
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -76,15 +75,6 @@ def resumes(recipe: Recipe) -> bool:
     return (recipe.output / _CHECKPOINT).exists()
 
 
-def inherit(network: nn.Module, folder: Path) -> bool:
-    """Takes what fits from the checkpoint of an earlier run, and tells whether the folder has one."""
-    if (path := folder / _CHECKPOINT).exists():
-        with _reading(path, "cannot be read", "delete it"):
-            saved, own = torch.load(path, map_location="cpu", weights_only=True)["network"], network.state_dict()
-        network.load_state_dict({k: x for k, x in saved.items() if k in own and own[k].shape == x.shape}, strict=False)
-    return path.exists()
-
-
 def _batches(make: MakeBatch, recipe: Recipe, first: int) -> Iterator[Batch]:
     """Each batch is made once and shown `repeats` times, with other batches between."""
     places = (divmod(step, recipe.repeats) for step in range(first, recipe.steps))
@@ -126,23 +116,17 @@ def _save(path: Path, state: dict[str, Any], recipe: Recipe) -> None:
 def _resume(path: Path, network: nn.Module, optimiser: Optimiser, recipe: Recipe) -> int:
     if not path.exists():
         return 0
-    with _reading(path, "cannot be resumed", "delete it, or choose another output"):
+    try:
         state = torch.load(path, map_location="cpu", weights_only=True)
         if state["recipe"] != _identity(recipe):
             raise ValueError("it was made by another recipe")
         network.load_state_dict(state["network"])
         optimiser.restore(state["optimiser"])
-    console.print(f"Resuming at step {state['step']}")
-    return int(state["step"])
-
-
-@contextlib.contextmanager
-def _reading(path: Path, problem: str, remedy: str) -> Iterator[None]:
-    try:
-        yield
     except Exception as error:  # torch raises many kinds for a damaged file
         reason = str(error).partition("\n")[0]
-        raise TrainingError(f"{path} {problem} ({reason}); {remedy}") from error
+        raise TrainingError(f"{path} cannot be resumed ({reason}); delete it, or choose another output") from error
+    console.print(f"Resuming at step {state['step']}")
+    return int(state["step"])
 
 
 def _report(history: Mapping[str, list[float]], step: int, steps: int, elapsed_s: float) -> None:

@@ -131,6 +131,15 @@ def test_going_on_from_a_model_does_not_apply_its_offsets_twice(corpus, tmp_path
     torch.testing.assert_close(*(load_weights(out / "timing.onnx")["pyramid.coarse.bias"] for out in (first, second)))
 
 
+def test_going_on_from_a_model_gives_the_same_weights_with_or_without_its_checkpoint(corpus, tmp_path):
+    model, corpora, top = SMALL + TINY, [corpus / "sounds"], 'steps = 1\nstart = "../a/out"'
+    start = train(recipe(tmp_path / "a", corpora, "steps = 1\nseed = 1", model))
+    first = train(recipe(tmp_path / "b", corpora, top, model))
+    (start / "checkpoint.pt").unlink()
+    second = train(recipe(tmp_path / "c", corpora, top, model))
+    torch.testing.assert_close(*(torch.load(out / "checkpoint.pt")["network"] for out in (first, second)))
+
+
 def test_a_label_without_audio_leaves_the_settings_and_the_teachers_classes(shared, corpus, tmp_path):
     (tmp_path / "tree.csv").write_text("label;parent;yamnet\nwhirr;;Whir\nrattle;;Rattle\ndog;;Dog\n")
     (tmp_path / "s.toml").write_text("[thresholds]\nwhirr = 0.2\ndog = 0.2")

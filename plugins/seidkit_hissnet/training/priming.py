@@ -1,4 +1,7 @@
-"""Fits the layers that only serve the losses to a trained encoder. A model folder does not hold them."""
+"""Fits the layers that only serve the losses to a trained encoder.
+
+A model folder does not hold them. Those of its checkpoint would not do: the view that they read is evened afterwards.
+"""
 
 import numpy as np
 import torch

@@ -14,7 +14,7 @@ from seidkit.folder import MANIFEST, Manifest, save_folder
 from seidkit.ontology import ROOT, Ontology, load_ontology
 from seidkit.records import build
 from seidkit.settings import Settings
-from seidkit.training.loop import fit, inherit, prepare, resumes
+from seidkit.training.loop import fit, prepare, resumes
 from seidkit.training.material import Material, gather
 from seidkit.training.mining import mistaken
 from seidkit.training.progress import console
@@ -57,9 +57,8 @@ def train(recipe: Recipe) -> None:
     if own:
         rehearse_export(learner)
     if start and manifest:
-        inherited = inherit(learner, start)
         _go_on(learner, material.tree, start, manifest)
-        if not (inherited or recipe.freeze_encoder or resumes(recipe)):
+        if not (recipe.freeze_encoder or resumes(recipe)):
             prime(learner, batches, recipe.steps)
     elif recipe.start == IMAGENET and isinstance(learner.encoder, CausalMobileNet):
         imagenet.adopt(learner.encoder, imagenet.download())
