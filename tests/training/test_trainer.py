@@ -205,6 +205,7 @@ def test_distilling_from_imagenet_weights_lowers_the_teachers_losses(shared, cor
         ('start = "hissnet"', "retained = 0.5", "what is learnt of 'rattle'"),
         ("", "mining = { whirr = 0.2 }", "need each other"),
         ("", "twins = 17", "no more than model.scenes"),
+        ("steps = 0", f"{SMALL}{TINY}\nevened_view = true", "train for more steps"),
         ("", "alfa = 1", "did you mean 'alpha'"),
         ("", "score_offsets = { whir = -1 }", "did you mean 'whirr'"),
         ('device = "abacus"', "", "cannot use the device"),

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from seidkit.encoder import MapSpec
+from seidkit.errors import TrainingError
 from seidkit.folder import Manifest, Part
 from seidkit.ontology import ROOT, Ontology
 from seidkit.training.streaming import Past, PastRows, export_streaming, load_weights
@@ -69,11 +70,14 @@ def _pointwise(convolution: Any, x: Tensor) -> Tensor:
 @torch.no_grad()
 def export_parts(learner: Learner, tree: Ontology, shape: Shape, scales: Mapping[str, float], folder: Path) -> Manifest:
     """Writes the graphs and the views, and returns the manifest that describes them."""
+    table = torch.cat([learner.views.weight, learner.views.bias[:, None]], dim=1).half()
+    if not table.isfinite().all():
+        raise TrainingError("the encoder's vectors hardly differ; train for more steps, or without model.evened_view")
     encoder = export_encoder(learner, folder)
     rows = learner.encoder(torch.zeros(1, CHUNK_FRAMES, FEATURES.bands))
     examples = {name: x[0] for name, x in zip(MAPS, rows, strict=True)}
     export_streaming(_Scores(learner.pyramid), examples, ["scores"], folder / "timing.onnx")
-    np.save(folder / "views.npy", torch.cat([learner.views.weight, learner.views.bias[:, None]], dim=1).half().numpy())
+    np.save(folder / "views.npy", table.numpy())
     maps, own = encoder.options["maps"], learner.options.encoder
     needs = {name: maps[name] for name in MAPS}
     timing = {"needs": needs, "tracks": tracks_of(tree), "hop_frames": TRACK_FRAMES, "lookahead_frames": STEP_FRAMES}
