@@ -161,7 +161,7 @@ def test_a_recipes_data_may_stand_in_a_file_whose_paths_are_its_own(tmp_path):
 
 
 def test_each_stage_of_the_default_model_starts_from_the_output_of_the_last():
-    stages = ("narrow", "more", "long", "steady", "last", "firm", "mined", "voice")
+    stages = ("narrow", "more", "long", "steady", "last", "firm", "mined", "twins", "calm", "voice")
     names = ["hissnet", *(f"hissnet-{stage}" for stage in stages)]
     for first, second in pairwise(Recipe.load(Path(__file__).parents[2] / f"recipes/{name}.toml") for name in names):
         assert second.folder / second.start == first.output
